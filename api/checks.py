@@ -145,9 +145,12 @@ def _describe(board: BoardPlan) -> str:
         for name, block in data.blocks.items()
     )
     kind = "synthetic " if cohort.card.synthetic else ""
+    size = f"{cohort.people or cohort.size:,} {kind}participants"
+    if cohort.people:
+        size = f"{cohort.size:,} scans of {size}"
     sizes = sorted(set(board.spec.split.train_sizes))
     lines = [
-        f"{board.name}: {cohort.size:,} {kind}participants; {blocks}",
+        f"{board.name}: {size}; {blocks}",
         f"Split: {describe_split(board.spec.split, board.folds)}",
         *([f"Learning curve: {some(sizes, 10)}, then the whole training set"] if sizes else []),
         *(f"Note: {note} ({count})" for note, count in cohort.notes.items()),

@@ -26,6 +26,7 @@ def evaluate(
     *,
     site: Any = None,
     group: Any = None,
+    person: Any = None,
     covariates: Any = None,
     methods: Mapping[str, Any] | Sequence[str] = _DEFAULT_METHODS,
     task: str | None = None,
@@ -55,7 +56,10 @@ def evaluate(
     site : array, optional
         Where each participant was measured.
     group : array, optional
-        Rows with the same value, such as one person's scans, stay on one side of every split.
+        Rows with the same value, such as a family, stay on one side of every split.
+    person : array, optional
+        Whose each row is, where some people have several scans. A person's scans stay on one
+        side of every split, and move together when the audit shuffles the labels.
     covariates : DataFrame or dict, optional
         Columns such as age and sex, for confound adjustment, the audit and subgroups.
     methods : dict or list of str
@@ -105,12 +109,12 @@ def evaluate(
     """
     named = _by_name(methods)
     if isinstance(X, Dataset):
-        if any(given is not None for given in (y, site, group, covariates, classes)):
+        if any(given is not None for given in (y, site, group, person, covariates, classes)):
             raise InputError("A Dataset brings its own labels, sites, groups and covariates.")
         dataset = X
     else:
         task = task or ("classification" if classes is not None else _declared_task(named))
-        dataset = labelled(X, y, site, group, covariates, task, classes)
+        dataset = labelled(X, y, site, group, covariates, task, classes, person)
     settings |= {
         "name": name,
         "task": task or ("classification" if dataset.participants.classes else "regression"),

@@ -71,6 +71,8 @@ class Participants:
         Rows of one group, such as a family or one person's scans, stay on one side of every split.
     covariates : mapping of str to array, optional
         Floats with NaN where missing, or text categories with '' where missing.
+    person : array of str, optional
+        Whose each row is, where some people have several scans. Their rows are put in one group.
 
     Examples
     --------
@@ -86,6 +88,7 @@ class Participants:
     site: Array | None = None
     group: Array | None = None
     covariates: Columns = field(default_factory=dict)
+    person: Array | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -93,6 +96,20 @@ class Participants:
     @property
     def target(self) -> Target:
         return Target.of(self.labels, tuple(self.classes))
+
+    @property
+    def distinct_people(self) -> int | None:
+        """How many people the labelled rows belong to. None if each has one row."""
+        if self.person is None:
+            return None
+        persons = self.person[self.target.known]
+        distinct = len(set(persons.tolist()))
+        return distinct if distinct < len(persons) else None
+
+    @property
+    def row_noun(self) -> str:
+        """What a count of rows is a count of."""
+        return "scan" if self.distinct_people else "participant"
 
     def take(self, rows: Array) -> Self:
         """These rows, given by position or as a mask."""
@@ -103,6 +120,7 @@ class Participants:
             site=None if self.site is None else self.site[rows],
             group=None if self.group is None else self.group[rows],
             covariates={name: values[rows] for name, values in self.covariates.items()},
+            person=None if self.person is None else self.person[rows],
         )
 
 

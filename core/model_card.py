@@ -25,6 +25,8 @@ class Training(Model):
     """What only fitting can tell."""
 
     participants: int
+    scans: int | None = None
+    """Where some of the participants have several."""
     sites: int
     tuned: dict[str, Any] = {}
     private: list[str] = []

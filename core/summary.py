@@ -123,6 +123,8 @@ class Cohort(Model):
     card: DatasetCard
     digest: str
     size: int
+    people: int | None = None
+    """How many people the rows belong to, where some have several scans."""
     groups: int | None = None
     """How many groups the rows form, where some are one person's scans or a family."""
     classes: list[str]
@@ -131,6 +133,11 @@ class Cohort(Model):
     """Participants by site and class, with their covariates."""
     exclusions: dict[str, int] = {}
     notes: dict[str, int] = {}
+
+    @property
+    def row_noun(self) -> str:
+        """What a count of rows is a count of."""
+        return "scan" if self.people else "participant"
 
 
 class TaskCard(Model):

@@ -79,6 +79,8 @@ def who_is_missing(ranking: Ranking, boards: Sequence[Board]) -> str:
         sentences.append(left_out)
     if excluded := sum(ranking.board.cohort.exclusions.values()):
         people = count(excluded, "participant was", "participants were")
+        if ranking.board.cohort.people:
+            people = count(excluded, "participant or scan was", "participants or scans were")
         sentences.append(f"{people} left out of the cohort before any fitting.")
     return " ".join(sentences)
 

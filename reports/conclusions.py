@@ -30,5 +30,6 @@ def what_would_settle(ranking: Ranking, tied: list[str]) -> Iterator[str]:
     sentence += f"one of {fixed(pair.detectable)}"
     if pair.n_needed:
         sites = ", at proportionally more sites," if pair.wins is not None else ""
-        sentence += f"; about {pair.n_needed:,} participants{sites} would settle it"
+        noun = ranking.board.cohort.row_noun
+        sentence += f"; about {pair.n_needed:,} {noun}s{sites} would settle it"
     yield f"{sentence}."

@@ -118,7 +118,11 @@ def _data_sentences(board: Board, citation: str) -> Iterable[str]:
         yield f"{opening}: {size} (classes: {classes})."
     else:
         yield f"{opening}: {size}. We predicted {board.task.target or 'a numeric target'}."
-    if cohort.groups:
+    if cohort.people:
+        yield "Each scan was scored, and no model was tested on a person that it was trained on."
+        if cohort.groups and cohort.groups != cohort.people:
+            yield f"The participants form {cohort.groups:,} groups, which were never split either."
+    elif cohort.groups:
         yield (
             f"Each row of data counts as a participant, and the rows form {cohort.groups:,} "
             "groups, such as one person's scans or a family. No model was tested on a group that "
@@ -126,7 +130,8 @@ def _data_sentences(board: Board, citation: str) -> Iterable[str]:
         )
     if cohort.exclusions:
         reasons = "; ".join(f"{reason}: {n:,}" for reason, n in cohort.exclusions.items())
-        yield f"We left out {sum(cohort.exclusions.values()):,} others ({reasons})."
+        others = "other participants or single scans" if cohort.people else "others"
+        yield f"We left out {sum(cohort.exclusions.values()):,} {others} ({reasons})."
 
 
 def _training_sentences(board: Board, cards: Sequence[MethodCard]) -> Iterable[str]:

@@ -24,6 +24,8 @@ def _lines(card: ModelCard) -> Iterator[tuple[str, str]]:
     kinds = ", ".join(card.classes) or card.target_unit or "a number"
     yield "Predicts", f"{card.target} ({kinds})" if card.target else kinds
     size = count(training.participants, "participant")
+    if training.scans:
+        size = f"{count(training.scans, 'scan')} of {size}"
     if training.sites:
         size += f" at {count(training.sites, 'site')}"
     synthetic = " (synthetic data)" if card.data.synthetic else ""
@@ -40,7 +42,7 @@ def _lines(card: ModelCard) -> Iterator[tuple[str, str]]:
     else:
         for score in card.validation.scores:
             found = f"{card.validation.metric.heading} {with_interval(score)} on {score.test_set}"
-            yield "Score", f"{found}, n = {score.n:,}"
+            yield "Score", f"{found}, n = {score.n:,}{' scans' if training.scans else ''}"
         yield "Scored by", card.validation.split
     if training.needs_trust:
         yield "Code", "It holds its author's code, so `predict` needs --trust."

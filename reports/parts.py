@@ -50,7 +50,8 @@ def _site_blocks(ranking: Ranking, key: Key) -> Iterator[Block]:
     sites = [f"{site} ({n:,})" for site, n in sizes.items()]
     if many := len(sites) > _FEW_SITES:
         values = [[score.value if score else None for score in row] for row in grid]
-        caption = "Largest site first, with its number of participants. Small sites are noisy."
+        noun = ranking.board.cohort.row_noun
+        caption = f"Largest site first, with its number of {noun}s. Small sites are noisy."
         if ranking.metric.higher_is_better is False:
             caption += " Lower is better."
         if any(None in row for row in values):

@@ -86,9 +86,10 @@ def facts(board: Board) -> list[str]:
 
 def cohort_facts(cohort: Cohort) -> list[str]:
     """Without sites, the rows may be images or sentences rather than people."""
-    if not cohort.sites:
-        return [f"n = {cohort.size:,}"]
-    return [count(cohort.size, "participant"), count(len(cohort.sites), "site")]
+    sites = [count(len(cohort.sites), "site")] if cohort.sites else []
+    if cohort.people:
+        return [f"{count(cohort.size, 'scan')} of {count(cohort.people, 'participant')}", *sites]
+    return [count(cohort.size, "participant"), *sites] if sites else [f"n = {cohort.size:,}"]
 
 
 def short_commit(provenance: Provenance) -> str:

@@ -156,10 +156,10 @@ def _ranking_text(ranking: Ranking) -> str:
     board = ranking.board
     sizes = [row.main.n for row in ranking.rows if row.main]
     # Without sites, the rows may be images rather than people.
-    named = board.cohort.sites or board.task.unit != "participant"
-    facts = (
-        [count(max(sizes), board.task.unit) if named else f"n = {max(sizes):,}"] if sizes else []
-    )
+    of_people = board.task.unit == "participant"
+    named = board.cohort.sites or board.cohort.people or not of_people
+    noun = board.cohort.row_noun if of_people else board.task.unit
+    facts = [count(max(sizes), noun) if named else f"n = {max(sizes):,}"] if sizes else []
     facts += ["synthetic data"] if board.cohort.card.synthetic else []
     facts += [] if board.task.ranked else ["not ranked"]
     columns = ["rank", "method", ranking.metric.heading, "95% interval", "fit", "notes"]

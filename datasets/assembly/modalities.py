@@ -10,12 +10,13 @@ from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.core.modality import Modality, only
 from neurogauge.datasets.assembly.rows import all_people, all_rows
-from neurogauge.datasets.cohort.persons import grouped_rows, linked
+from neurogauge.datasets.cohort.persons import grouped, grouped_rows, linked
 from neurogauge.datasets.cohort.roster import SAME_PERSON
 from neurogauge.datasets.cohort.scans import scan_key
 from neurogauge.datasets.workspace import Workspace
 
 Key = tuple[str, ...]
+WITHOUT_MODALITY = "so scored only by methods that can do without it"
 
 
 def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Dataset:
@@ -37,12 +38,9 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
     first = {key: place for place, key in reversed(list(enumerate(every)))}
     people = all_people([part.participants for part in parts.values()])
     people = people.take(np.array([first[key] for key in keys]))
-    groups = (
-        np.where(rows[name] >= 0, part.participants.group[rows[name]], "").tolist()
-        for name, part in parts.items()
-        if part.participants.group is not None
-    )
-    people = linked(people, [key[0] for key in keys], *groups)
+    persons = (_names_at(part.participants.person, rows[name]) for name, part in parts.items())
+    groups = (_names_at(part.participants.group, rows[name]) for name, part in parts.items())
+    people = grouped(linked(people, [key[0] for key in keys], *persons), *groups)
 
     inside = {key[:length] for key in keys for length in range(1, len(key) + 1)}
     left_out = (left for part in reversed(list(parts.values())) for left in part.exclusions)
@@ -64,6 +62,10 @@ def _row(key: Key, index: Mapping[Key, int]) -> int:
     return next((index[start] for start in starts if start in index), -1)
 
 
+def _names_at(names: Array | None, rows: Array) -> list[str]:
+    return [] if names is None else np.where(rows >= 0, names[rows], "").tolist()
+
+
 def _arranged(modality: Modality, rows: Array, workspace: Workspace) -> Modality:
     present, rows = rows >= 0, rows[rows >= 0]
     blocks = modality.blocks
@@ -81,7 +83,7 @@ def _notes(
     notes = {}
     for name, part in parts.items():
         lacking = int(np.sum(rows[name] < 0))
-        notes[f"no {name} data, so scored only by methods that can do without it"] = lacking
+        notes[f"no {name} data, {WITHOUT_MODALITY}"] = lacking
         for note, count in part.notes.items():
             if note == SAME_PERSON:
                 notes[note] = grouped_rows(people)

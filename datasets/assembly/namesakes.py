@@ -16,6 +16,8 @@ def named_apart(cohort: Dataset, name: str, earlier: Sequence[Dataset]) -> Datas
     people, prefix = cohort.participants, f"{name}/"
     if people.group is not None:
         people = replace(people, group=np.char.add(prefix, people.group))
+    if people.person is not None:
+        people = replace(people, person=np.char.add(prefix, people.person))
     for sites in (other.participants.site for other in earlier):
         if people.site is not None and sites is not None:
             renamed = np.char.add(prefix, people.site)
@@ -38,10 +40,11 @@ def refuse_the_same_people(tested: Participants, training: Participants) -> None
 
 
 def _names(people: Participants) -> list[set[str]]:
-    """Each row's person, by its ID and by its group unless a `group` column named that."""
+    """Each row's person: by its ID, by name, and by its group unless a column named that."""
     (mark,) = alone([""])
     groups = [""] * len(people) if people.group is None else people.group.tolist()
+    persons = [""] * len(people) if people.person is None else people.person.tolist()
     return [
-        {person_in_id(name), group} if group.startswith(mark) else {person_in_id(name)}
-        for name, group in zip(people.ids.tolist(), groups, strict=True)
+        {person_in_id(name), *(other for other in others if other.startswith(mark))}
+        for name, *others in zip(people.ids.tolist(), groups, persons, strict=True)
     ]

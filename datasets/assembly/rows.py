@@ -17,18 +17,26 @@ from neurogauge.datasets.workspace import Workspace
 def all_people(parts: Sequence[Participants]) -> Participants:
     """The parts have the same classes and covariates."""
     sites = [part.site for part in parts if part.site is not None]
-    groups = [alone(part.ids.tolist()) if part.group is None else part.group for part in parts]
     return Participants(
         np.concatenate([part.ids for part in parts]),
         np.concatenate([part.labels for part in parts]),
         parts[0].classes,
         np.concatenate(sites) if len(sites) == len(parts) else None,
-        np.concatenate(groups) if any(part.group is not None for part in parts) else None,
+        _all_names(parts, [part.group for part in parts]),
         {
             name: np.concatenate([part.covariates[name] for part in parts])
             for name in parts[0].covariates
         },
+        _all_names(parts, [part.person for part in parts]),
     )
+
+
+def _all_names(parts: Sequence[Participants], names: Sequence[Array | None]) -> Array | None:
+    """Groups or persons. In a part that has none, each row is its own."""
+    if all(own is None for own in names):
+        return None
+    pairs = zip(parts, names, strict=True)
+    return np.concatenate([alone(part.ids.tolist()) if own is None else own for part, own in pairs])
 
 
 def all_rows(parts: Sequence[Array] | Sequence[Sequence[Array]], workspace: Workspace) -> Array:

@@ -32,8 +32,12 @@ def from_plugin(dataset: object) -> Dataset:
         for name, modality in dataset.modalities.items()
     }
     dataset = checked(replace(dataset, participants=people, modalities=modalities))
-    persons = [person_in_id(name) for name in people.ids.tolist()]
-    return replace(dataset, participants=linked(people, persons))
+    persons = [[person_in_id(name) for name in people.ids.tolist()]]
+    if given.person is not None:
+        if np.shape(given.person) != people.ids.shape:
+            raise InputError("The dataset's IDs and persons differ in length.")
+        persons.append(_names(given.person))
+    return replace(dataset, participants=linked(people, *persons))
 
 
 def checked(dataset: Dataset) -> Dataset:
@@ -69,6 +73,13 @@ def with_target(dataset: Dataset, target: TargetKind) -> Dataset:
         )
     labels = np.where(people.target.known, np.array(numbers, float)[people.labels], np.nan)
     return replace(dataset, participants=replace(people, labels=labels, classes=()))
+
+
+def _names(values: Array) -> list[str]:
+    """A missing value names nobody."""
+    import pandas as pd
+
+    return ["" if pd.isna(value) else str(value) for value in values]
 
 
 def _covariate(values: Array) -> Array:

@@ -82,9 +82,7 @@ def assign(
         roster, participants=people, entries=entries, exclusions=(*roster.exclusions, *left_out)
     )
     roster.require_people()
-    # Whatever `person` says, the scans of one row of the table are one person's.
-    together = replace(roster, finds_persons=True).linking([str(row) for row in rows])
-    return _noting_shared(replace(together, finds_persons=roster.finds_persons), chosen), chosen
+    return _noting_shared(roster.joining([str(row) for row in rows]), chosen), chosen
 
 
 def _fit(entry: RosterEntry, item: Item) -> int:

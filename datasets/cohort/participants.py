@@ -13,15 +13,9 @@ from neurogauge.datasets.cohort.entries import Entries
 from neurogauge.datasets.cohort.exclusion import exclude
 from neurogauge.datasets.cohort.leaks import refuse_label_copies
 from neurogauge.datasets.cohort.options import CohortOptions
-from neurogauge.datasets.cohort.persons import (
-    alone,
-    named_after,
-    person_column,
-    person_keys,
-    refuse_restarted_numbers,
-)
+from neurogauge.datasets.cohort.persons import alone
+from neurogauge.datasets.cohort.repeats import find_person_column, persons_of, with_persons
 from neurogauge.datasets.cohort.roster import Roster
-from neurogauge.datasets.cohort.scans import person_in_id
 from neurogauge.datasets.cohort.selection import refuse_unknown_values
 from neurogauge.datasets.cohort.sources import read_sheet
 from neurogauge.datasets.formats.spelling import id_key
@@ -35,20 +29,15 @@ def read_roster(options: CohortOptions, workspace: Workspace) -> Roster:
     if "keep" not in options.inherited:
         refuse_unknown_values(sheet, options.keep)
     everyone = Entries.of(sheet, options)
-    column = _person_column(everyone, options)
-    entries, excluded = exclude(everyone, _persons(everyone, column), options, workspace)
+    column = find_person_column(everyone, options)
+    names_people = options.person or (options.person is None and column != options.group)
+    persons = persons_of(everyone, column if names_people else None)
+    entries, excluded = exclude(everyone, persons, options, workspace)
     entries = entries.kept(options)
     notes = {
         "repeated rows that agree are read as one": sum(len(e.rows) > 1 for e in entries.items)
     }
     entries, people, extra = _describe(entries, options, notes)
-
-    persons = _persons(entries, column)
-    if column:
-        if not options.person:
-            refuse_restarted_numbers(people, persons, column)
-        people = named_after(people, persons)
-
     roster = Roster(
         people,
         entries.items,
@@ -60,7 +49,7 @@ def read_roster(options: CohortOptions, workspace: Workspace) -> Roster:
         finds_persons=options.person is not False,
     ).noting(notes)
     roster.require_people()
-    roster = roster.linking([person_in_id(item.subject) for item in entries.items], persons)
+    roster = with_persons(roster, entries, column, options)
     for block, values in extra.items():
         refuse_label_copies(values[:, None], [options.extra[block]], people.target, sheet.name)
     return roster
@@ -106,16 +95,3 @@ def _describe(
     if options.label:
         people = replace(people, classes=tuple(name for name, _ in options.class_values))
     return entries, people, extra
-
-
-def _person_column(entries: Entries, options: CohortOptions) -> str | None:
-    if options.person is not None:
-        return options.person or None
-    taken = [options.id, *options.described]
-    return person_column(entries.sheet, taken)
-
-
-def _persons(entries: Entries, column: str | None) -> list[str]:
-    if column is None:
-        return [""] * len(entries)
-    return person_keys(entries.column(column), column)

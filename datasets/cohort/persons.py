@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Participants
-from neurogauge.core.errors import InputError
 from neurogauge.datasets.cohort.ids import rows_by_key
 from neurogauge.datasets.cohort.sheet import Sheet
 from neurogauge.datasets.formats.spelling import PERHAPS_NO_VALUE, category_key, column_key, id_key
@@ -43,30 +43,50 @@ def person_keys(sheet: Sheet, column: str) -> list[str]:
     return ["" if category_key(cell) in PERHAPS_NO_VALUE else id_key(cell) for cell in cells]
 
 
-def refuse_restarted_numbers(people: Participants, persons: Sequence[str], column: str) -> None:
+def numbers_restart(people: Participants, persons: Sequence[str]) -> bool:
     """Each site may have its own subject 1. The sign is that they often differ in class."""
     if people.site is None or not people.classes:
-        return
+        return False
     repeated = [rows for rows in rows_by_key(persons).values() if len(rows) > 1]
     apart = [rows for rows in repeated if len(set(people.site[rows])) > 1]
-    if 4 * sum(len(set(people.labels[rows])) > 1 for rows in apart) > max(1, len(repeated)):
-        raise InputError(
-            f"Column '{column}' has the same values at several sites, often with different "
-            f'labels. Set person = "{column}" if those rows are one person, or person = false '
-            "if each site numbers its own people."
-        )
+    return 4 * sum(len(set(people.labels[rows])) > 1 for rows in apart) > max(1, len(repeated))
 
 
 def linked(people: Participants, *keys: Sequence[str]) -> Participants:
-    """The same rows, with those that share a value of any of `keys` in one group.
-
-    Groups that a shared value connects become one. A blank value connects nothing.
-    """
-    sets = [rows for values in keys for rows in rows_by_key(values).values() if len(rows) > 1]
-    if not sets:
+    """The same rows, with those that share a value of any of `keys` as one person's."""
+    if not (sets := _repeated(keys)):
         return people
-    group = alone(people.ids.tolist()) if people.group is None else people.group.tolist()
-    leader = {name: name for name in group}
+    person, group = (_merged(names, people.ids, sets) for names in (people.person, people.group))
+    return replace(people, person=person, group=group)
+
+
+def grouped(people: Participants, *keys: Sequence[str]) -> Participants:
+    """The same rows, with those that share a value of any of `keys` in one group."""
+    if not (sets := _repeated(keys)):
+        return people
+    return replace(people, group=_merged(people.group, people.ids, sets))
+
+
+def named_after(people: Participants, persons: Sequence[str]) -> Participants:
+    """Name each row's person, so that another selection of rows agrees on it.
+
+    Rows without a group get that name as their group.
+    """
+    own, given = np.array(alone(people.ids.tolist()), str), np.array(persons, str)
+    person = np.where(given == "", own, np.char.add("\tperson ", given))
+    group = person if people.group is None else np.where(people.group == own, person, people.group)
+    return replace(people, person=person, group=group)
+
+
+def _repeated(keys: Iterable[Sequence[str]]) -> list[list[int]]:
+    """The sets of rows that share a value. A blank value connects nothing."""
+    return [rows for values in keys for rows in rows_by_key(values).values() if len(rows) > 1]
+
+
+def _merged(current: Array | None, ids: Array, sets: list[list[int]]) -> Array:
+    """Each row's name, once the names that a set of rows connects have become one."""
+    names = alone(ids.tolist()) if current is None else current.tolist()
+    leader = {name: name for name in names}
 
     def find(name: str) -> str:
         while leader[name] != name:
@@ -75,20 +95,9 @@ def linked(people: Participants, *keys: Sequence[str]) -> Participants:
         return name
 
     for rows in sets:
-        first, *others = sorted({find(group[row]) for row in rows})
+        first, *others = sorted({find(names[row]) for row in rows})
         leader.update(dict.fromkeys(others, first))
-    return replace(people, group=np.array([find(name) for name in group], str))
-
-
-def named_after(people: Participants, persons: Sequence[str]) -> Participants:
-    """Rows without a group get their person's, so that another selection of rows agrees on it."""
-    own = alone(people.ids.tolist())
-    group = own if people.group is None else people.group.tolist()
-    named = [
-        f"\tperson {person}" if person and name == single else name
-        for name, single, person in zip(group, own, persons, strict=True)
-    ]
-    return replace(people, group=np.array(named, str))
+    return np.array([find(name) for name in names], str)
 
 
 def grouped_rows(people: Participants) -> int:

@@ -12,7 +12,7 @@ from neurogauge.core.dataset import Dataset, DatasetCard, Exclusion, Participant
 from neurogauge.core.errors import InputError
 from neurogauge.datasets.cohort.entries import RosterEntry
 from neurogauge.datasets.cohort.exclusion import Excluded
-from neurogauge.datasets.cohort.persons import grouped_rows, linked
+from neurogauge.datasets.cohort.persons import grouped, grouped_rows, linked
 
 SAME_PERSON = "rows that may be one person's stay on one side of every split"
 
@@ -63,8 +63,20 @@ class Roster:
         return roster
 
     def linking(self, *persons: Sequence[str]) -> Self:
-        """Put rows that share a value of any of `persons` in one group."""
-        people = linked(self.participants, *persons) if self.finds_persons else self.participants
+        """Take rows that share a value of any of `persons` for one person's."""
+        return self.joining(*persons) if self.finds_persons else self
+
+    def joining(self, *persons: Sequence[str]) -> Self:
+        """As `linking`, but for rows that are one person's whatever `person` says."""
+        return self._regrouped(linked(self.participants, *persons))
+
+    def grouping(self, namesakes: Sequence[str]) -> Self:
+        """Put rows that may or may not be one person's in one group."""
+        if not self.finds_persons:
+            return self
+        return self._regrouped(grouped(self.participants, namesakes))
+
+    def _regrouped(self, people: Participants) -> Self:
         if people is self.participants:
             return self
         return replace(self, participants=people, has_repeats=True)

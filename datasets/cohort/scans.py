@@ -18,6 +18,8 @@ _SCAN_WORD = re.compile(
     r"|(?:(?:ses|session|visit|run|timepoint|wave)[-_]?\d{1,2}|(?:tp|mr)\d)(?![^\W_]))",
     re.IGNORECASE,
 )
+_LAST_SESSION = re.compile(r"(?<=.)_ses-[^_]+(?=_run-|$)")
+"""As `scan_name` writes it, which may be several words or a date."""
 _SUBJECT_IN_PATH = re.compile(rf"{_WORD_START}sub-[^\W_]+(?=/|_[a-z]+-)")
 
 
@@ -49,7 +51,7 @@ def scan_key(name: str) -> tuple[str, ...]:
 
 def person_in_id(name: str) -> str:
     """Equal for `sub-01_ses-1` and `sub-01_ses-2`, and for `P7_visit1` and `P7_visit2`."""
-    start, *rest = _SCAN_WORD.split(name)
+    start, *rest = _SCAN_WORD.split(_LAST_SESSION.sub("", name))
     # In BIDS the subject comes first. Elsewhere it may follow, as in `study_wave1_007`.
     return id_key(start if "sub-" in start.lower() else "".join([start, *rest]))
 

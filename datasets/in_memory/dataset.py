@@ -20,7 +20,7 @@ from neurogauge.datasets.cohort.persons import linked
 from neurogauge.datasets.formats.spelling import column_key
 from neurogauge.datasets.in_memory.indexes import indexes_of, persons_in, row_ids
 from neurogauge.datasets.in_memory.modalities import modalities_of
-from neurogauge.datasets.in_memory.people import column, holds_classes, participants
+from neurogauge.datasets.in_memory.people import column, holds_classes, participants, persons_given
 
 
 def labelled(
@@ -31,15 +31,17 @@ def labelled(
     covariates: Any,
     task: str | None,
     classes: Sequence[Any] | None,
+    person: Any = None,
 ) -> Dataset:
     modalities, columns = modalities_of(X), _columns(covariates)
-    indexes = indexes_of([*_parts(X), y, site, group, *columns.values()])
+    indexes = indexes_of([*_parts(X), y, site, group, person, *columns.values()])
     ids = row_ids(indexes, _rows(modalities))
     labels = column(y, "y", len(ids))
     numeric = task == "regression" if task else not holds_classes(labels)
     order = None if numeric else () if classes is None else classes
     people = participants(ids, labels, order, site, group, columns)
-    return _joined(linked(people, *persons_in(indexes)), modalities)
+    persons = [*persons_in(indexes), *persons_given(person, group, len(ids))]
+    return _joined(linked(people, *persons), modalities)
 
 
 def unlabelled(X: Any, site: Any, covariates: Any, layouts: Mapping[str, Layout]) -> Dataset:

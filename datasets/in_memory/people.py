@@ -1,6 +1,6 @@
 """Who is in a dataset that was given as arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Participants
 from neurogauge.core.errors import InputError, some
+from neurogauge.datasets.cohort.persons import is_person_column
 
 _MOST_GUESSED_CLASSES = 10
 _MOST_CLASSES = 1000
@@ -51,6 +52,14 @@ def participants(
         None if groups is None else np.where(groups == "", np.char.add("alone: ", ids), groups),
         {str(name): _covariate(column(one, name, rows)) for name, one in covariates.items()},
     )
+
+
+def persons_given(person: Any, group: Any, rows: int) -> Iterator[list[str]]:
+    """Whose each row is, by `person` or by a group that is named like `subject_id`."""
+    if person is not None:
+        yield _text(column(person, "person", rows)).tolist()
+    elif is_person_column(str(getattr(group, "name", ""))):
+        yield _text(column(group, "group", rows)).tolist()
 
 
 def _numbers(y: "pd.Series[Any]") -> Array:

@@ -9,7 +9,6 @@ from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.inputs import Inputs
 from neurogauge.core.modality import Block
-from neurogauge.datasets.cohort.scans import person_in_id
 from neurogauge.harness.tasks.task import Fold
 from neurogauge.methods.plain.edges import edges
 
@@ -61,9 +60,7 @@ def find_duplicates(dataset: Dataset, inputs: Inputs, folds: Sequence[Fold]) -> 
 def _is_one_person(people: Participants, pair: tuple[int, int]) -> bool:
     """A person's visits are expected to be alike, and may even share one anatomical scan."""
     one, other = pair
-    if people.group is None or people.group[one] != people.group[other]:
-        return False
-    return person_in_id(people.ids[one]) == person_in_id(people.ids[other])
+    return people.person is not None and people.person[one] == people.person[other]
 
 
 def close_pairs(points: Array) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from neurogauge.core.arrays import Array, codes
 from neurogauge.core.dataset import Dataset, Participants
-from neurogauge.datasets.cohort.scans import person_in_id
 from neurogauge.harness.tasks.task import Fold
 
 
@@ -32,7 +31,7 @@ def shuffles(people: Participants, strata: Array) -> Iterator[Array]:
     rows = np.flatnonzero(people.target.known)
     stratum = strata[rows]
     group = np.arange(len(rows)) if people.group is None else codes(people.group[rows])
-    names = np.array([person_in_id(str(name)) for name in people.ids[rows]])
+    names = people.ids[rows] if people.person is None else people.person[rows]
     keys = group * len(rows) + codes(names)
     _, first, person = np.unique(keys, return_index=True, return_inverse=True)
     person_shape = _shapes(person, stratum)

@@ -78,6 +78,8 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
         if modality.present is not None:
             np.save(folder / f"present-{index}.npy", modality.mask)
     data_digest = digest(*content, [people.ids, people.target.values, people.site, people.group])
+    if people.distinct_people:  # the audit reads it, but no score depends on it
+        computed.append(people.person)
     geometry = [(name, each.geometry.model_dump()) for name, each in dataset.modalities.items()]
     description = Description(
         digest=digest(

@@ -39,7 +39,11 @@ def unpack_arrays(content: bytes) -> dict[str, Array]:
 
 
 def pack_participants(participants: Participants) -> bytes:
-    optional = {"site": participants.site, "group": participants.group}
+    optional = {
+        "site": participants.site,
+        "group": participants.group,
+        "person": participants.person,
+    }
     return pack_arrays(
         {
             "ids": np.asarray(participants.ids, dtype=str),
@@ -70,6 +74,7 @@ def unpack_participants(content: bytes) -> Participants:
         covariates={
             name: arrays[f"covariate-{i}"] for i, name in enumerate(arrays["covariates"].tolist())
         },
+        person=arrays.get("person"),
     )
 
 

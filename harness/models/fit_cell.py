@@ -42,7 +42,8 @@ def run(cell: CellContext) -> CellOutput:
         *small_groups(cell.dataset.participants, fitted, by_site, covariates),
     ]
     training = Training(
-        participants=len(rows),
+        participants=people.distinct_people or len(rows),
+        scans=len(rows) if people.distinct_people else None,
         sites=0 if people.site is None else len(np.unique(people.site)),
         tuned=without_folders(json.loads(str(contract.artefacts(method).get("tuned", "{}")))),
         private=list(dict.fromkeys(private)),

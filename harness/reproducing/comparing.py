@@ -48,9 +48,10 @@ def differences(published: Summary, rerun: Summary) -> Iterator[str]:
     for board in rerun.boards:
         if (old := boards.get(board.name)) and old.comparison_key != board.comparison_key:
             what = "folds differ" if old.cohort.digest == board.cohort.digest else "data differs"
+            rows = "scans" if board.cohort.people else "people"
             yield (
                 f"{board.name}: the {what} from the published run's "
-                f"({board.cohort.size:,} people here, {old.cohort.size:,} there)."
+                f"({board.cohort.size:,} {rows} here, {old.cohort.size:,} there)."
             )
     for name, settings in rerun.settings.items():
         stored = published.settings.get(name, settings)

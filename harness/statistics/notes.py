@@ -50,7 +50,10 @@ def caveats(study: Study, methods: Mapping[str, Records], scored_folds: int) -> 
     elif study.split != "external" and study.participants.site is not None:
         yield "Every site was seen in training, so these scores say nothing about a new site."
     if study.task.unit == "participant" and study.participants.group is not None:
-        yield "Participants of one group count as one independent observation."
+        if study.participants.distinct_people:
+            yield "The scans of one person, or of one group, count as one independent observation."
+        else:
+            yield "Participants of one group count as one independent observation."
     if len(methods) > 1:
         yield (
             "Ties with the best come from Hsu's procedure, which allows for the number of methods "
@@ -75,13 +78,13 @@ def left_out(
     )
     predicted = np.unique(np.concatenate([records.rows for records in methods.values()]))
     counted = np.unique(np.concatenate(list(scored.values())))
-    sentences = []
+    sentences, noun = [], study.participants.row_noun
     if len(counted) < len(tested):
         where, site = "", study.participants.site
         if site is not None and len(set(site[counted])) < len(set(site[tested])):
             where = f", at {len(set(site[counted]))} of {len(set(site[tested]))} sites"
         sentences.append(
-            f"{metric.title} comes from {len(counted):,} of the {len(tested):,} participants "
+            f"{metric.title} comes from {len(counted):,} of the {len(tested):,} {noun}s "
             f"tested{where}."
         )
     if undefined := len(predicted) - len(counted):
@@ -91,7 +94,7 @@ def left_out(
     if fewer := [
         f"{name} {len(rows):,}" for name, rows in scored.items() if len(rows) < len(counted)
     ]:
-        sentences.append(f"Some methods score fewer participants than others: {some(fewer)}.")
+        sentences.append(f"Some methods score fewer {noun}s than others: {some(fewer)}.")
     return " ".join(sentences)
 
 

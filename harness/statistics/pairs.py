@@ -46,7 +46,8 @@ def compare(
     if first is None or second is None:
         return blank
     n = min(first.size, second.size)
-    remarks = [f"On the {n:,} participants that both scored."] if narrowed else []
+    noun = one.study.participants.row_noun
+    remarks = [f"On the {n:,} {noun}s that both scored."] if narrowed else []
     found = difference(first, second, metric, one.folds_are_sites)
     wins = losses = None
     if one.folds_are_sites:

@@ -51,7 +51,11 @@ def _data(board: Board) -> dict[str, str]:
         if reasons
         else "Nobody was left out."
     )
-    groups = f" (rows of data, in {cohort.groups:,} groups)" if cohort.groups else ""
+    size = f"{cohort.size:,} participants were analysed"
+    if cohort.people:
+        size = f"{cohort.size:,} scans of {cohort.people:,} participants were analysed"
+    if cohort.groups and cohort.groups != cohort.people:
+        size += f" (rows of data, in {cohort.groups:,} groups)"
     handled = "; ".join(f"{note}: {count:,}" for note, count in cohort.notes.items())
     source = ["The data are synthetic." if card.synthetic else "", card.description, card.citation]
     return {
@@ -62,7 +66,7 @@ def _data(board: Board) -> dict[str, str]:
         "7": f"Kept, with special handling: {handled}." if handled else "",
         "8a": f"The classes are {some(cohort.classes, _MOST_NAMED)}." if cohort.classes else "",
         "18e": card.terms,
-        "20a": f"{cohort.size:,} participants were analysed{groups}. {left_out}",
+        "20a": f"{size}. {left_out}",
         "20b": "See the cohort table.",
     }
 

@@ -32,11 +32,15 @@ def describe_cohort(study: Study, design: Design, shareable: bool) -> Cohort:
     measures = _measures(study, design, shareable)
     table = (_by_set if study.split == "fixed" else _by_site)(study, measures, shareable)
     caption = ["Values are the mean (SD) or counts."] if measures else []
+    caption += (
+        ["A person with several scans counts once for each."] if people.distinct_people else []
+    )
     caption += [_BESIDE if study.withholds else _BLANKS] if shareable else []
     return Cohort(
         card=design.card,
         digest=design.data_digest,
         size=_size(study, design),
+        people=people.distinct_people,
         groups=_groups(people),
         classes=list(people.classes),
         sites=[] if people.site is None else np.unique(people.site).tolist(),

@@ -277,6 +277,19 @@ def test_one_modality_never_stands_in_for_another(trained, given, matched):
             match(dataset, layouts)
 
 
+@pytest.mark.parametrize(
+    "keys", [{"id": "scan", "group": "family"}, {"id": "subject", "session": "visit"}]
+)
+def test_a_later_visit_of_the_same_people_is_no_test_cohort(folder, keys):
+    visits = frame(0).drop(columns="participant_id").assign(dx=["well", "well", "ill", "ill"] * 3)
+    visits = visits.assign(subject=np.repeat(list("abcdef"), 2), scan=range(100, 112))
+    visits = visits.assign(family=np.repeat(list("xyz"), 4), visit=["month_0", "month_6"] * 6)
+    visits.to_csv(folder / "a.csv", index=False)
+    table = {**TABLE, **keys, "features": ["m*"], "keep": {"visit": ["month_0"]}}
+    later = {"name": "later", "keep": {"visit": ["month_6"]}}
+    assert "has the same people" in refused(folder, table, later)
+
+
 def test_a_misspelt_session_in_exclude_is_refused(folder):
     visits = frame(0).assign(participant_id=np.repeat(list("abcdef"), 2), visit=[1, 2] * 6)
     visits.to_csv(folder / "a.csv", index=False)

@@ -34,8 +34,8 @@ def make(folder, files, **columns):
 
 
 def assert_grouped_by_person(dataset):
-    group = dataset.participants.group
-    assert (group[::2] == group[1::2]).all() and len(set(group)) == 6
+    for names in (dataset.participants.group, dataset.participants.person):
+        assert (names[::2] == names[1::2]).all() and len(set(names)) == 6
     if "table" in dataset.blocks:
         np.testing.assert_allclose(dataset.blocks["table"], VALUES, atol=1e-6)
     else:
@@ -48,6 +48,12 @@ def assert_grouped_by_person(dataset):
     [
         ({"participant_id": "s{p}{v}", "Subject ID": "P{p}"}, "d/s{p}{v}.txt", {}),
         ({"participant_id": "s{p}{v}", "who": "P{p}"}, "d/s{p}{v}.txt", {"person": "who"}),
+        ({"participant_id": "s{p}{v}", "subject": "{p}"}, "d/s{p}{v}.txt", {"group": "subject"}),
+        (
+            {"participant_id": "{p}", "visit": "{v}"},
+            "d/{p}_{v}.txt",
+            {"files": "d/{id}_{session}.txt", "session": "visit", "person": False},
+        ),
         ({"participant_id": "sub-0{p}_ses-{v}"}, "d/sub-0{p}_ses-{v}.txt", {}),
         ({"participant_id": "P{p}_visit{v}"}, "d/P{p}_visit{v}.txt", {}),
         ({"participant_id": "s{p}{v}"}, "d/ses-{v}/sub-{p}/s{p}{v}.txt", {}),
@@ -124,6 +130,23 @@ def test_subject_numbers_that_restart_at_each_site_are_queried(tmp_path):
     assert load(tmp_path, site="site", person=False).participants.group is None
 
 
+def test_a_site_that_numbers_its_own_people_keeps_their_scans_together(tmp_path):
+    make(tmp_path, "data/s{p}{v}.txt", participant_id="s{p}{v}")
+    table = pd.read_csv(tmp_path / "participants.csv")
+    table = table.assign(subject=(SCANS.p - 1) % 5 + 1, site=np.where(SCANS.p > 3, "B", "A"))
+    table.loc[SCANS.p == 5, "subject"] = 2
+    table.to_csv(tmp_path / "participants.csv")
+    assert "person = false" in refusal(tmp_path, site="site")
+    assert_grouped_by_person(load(tmp_path, site="site", person=False))
+
+
+def test_one_id_in_two_folders_is_one_group_and_two_people(tmp_path):
+    for seed, name in enumerate(f"{group}/{p}" for group in ("control", "patient") for p in "123"):
+        write(tmp_path / f"{name}.txt", as_text(series(seed)))
+    people = load(tmp_path, participants=[], label="label", files="{label}/{id}.txt").participants
+    assert len(set(people.group)) == 3 and people.distinct_people is None
+
+
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from("abcdefg"), st.sampled_from(["", *"vwxyz"])), min_size=1))
 def test_families_and_persons_combine_as_connected_components(rows):
@@ -139,6 +162,8 @@ def test_families_and_persons_combine_as_connected_components(rows):
     ("one", "other", "same"),
     [
         ("sub-01_ses-pre_T1w", "sub-01_ses-post_T2w", True),
+        ("P_1_ses-month-1-arm-1", "P_1_ses-Month 6_run-2", True),
+        ("study_ses-1_007", "study_ses-1_008", False),
         ("OAS2_0001_MR1", "OAS2_0001_MR2", True),
         ("study_wave1_007", "study_wave2_007", True),
         ("study_wave1_007", "study_wave1_008", False),

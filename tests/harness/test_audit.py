@@ -1,8 +1,8 @@
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +12,7 @@ from neurogauge.core.dataset import Dataset
 from neurogauge.harness.audit import findings
 from neurogauge.harness.audit.refitting import Refits
 from neurogauge.harness.audit.shuffling import shuffles, strata_of
+from tests.datasets.cohorts import load
 from tests.harness.regression_study import AgeStudy
 from tests.harness.studies import cohort
 from tests.study import Study, method
@@ -145,11 +146,17 @@ def test_matched_pairs_swap_within_themselves():
     assert (shuffled.sum(axis=1) == 1).all() and 10 < shuffled[:, 0].sum() < 40
 
 
-def test_with_both_classes_and_repeat_scans_in_a_group_noise_is_rarely_significant():
+@pytest.mark.parametrize("name", ["sub-{person}_ses-{row}", "scan{row}"])
+def test_with_both_classes_and_repeat_scans_in_a_group_noise_is_rarely_significant(tmp_path, name):
     """Each family has a control and a patient, and each of them three scans that are alike."""
     person = np.arange(120) // 3
-    ids = np.array([f"sub-{one}_ses-{row % 3}" for row, one in enumerate(person)])
-    people = replace(cohort(person % 2, group=(person // 2).astype(str)), ids=ids)
+    ids = [name.format(person=f"p{one:02}", row=f"r{row:03}") for row, one in enumerate(person)]
+    table = pd.DataFrame({"participant_id": ids, "family": person // 2, "volume": person**0.5})
+    table["diagnosis"] = np.array(["control", "patient"])[person % 2]
+    if "person" not in name:
+        table["subject"] = person
+    table.to_csv(tmp_path / "participants.csv", index=False)
+    people = load(tmp_path, "table", files="participants.csv", group="family").participants
     labels = np.array([people.labels, *islice(shuffles(people, np.zeros(120, int)), 199)])
     assert (np.ptp(labels.reshape(200, 40, 3), axis=2) == 0).all()
     noise = np.random.default_rng(0).normal(size=(40, 2000))[person]
