@@ -67,6 +67,7 @@ def predict(
     """Apply a model file to new people.
 
     Named columns and regions are matched to the model's in any order. Missing ones are refused.
+    A stack or `auto` predicts from the modalities that a person has.
 
     Parameters
     ----------

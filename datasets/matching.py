@@ -31,40 +31,52 @@ def match(
     layouts: Mapping[str, Layout],
     categories: Categories | None = None,
     allocate: Allocate = lambda name, shape, dtype: np.zeros(shape, dtype),
-    needs_all: bool = True,
 ) -> Dataset:
     """The dataset with these modalities, in their columns and regions, and these covariates.
 
-    Further columns, regions and modalities are left out. Missing ones, and another grid, are
-    refused. Without `needs_all`, one of the modalities is enough.
+    Further columns, regions and modalities are left out. Missing columns or regions, and another
+    grid, are refused. One of the modalities is enough, since some methods can do without others.
     """
     covariates = match_covariates(dataset.participants.covariates, categories or {})
     modalities, notes = {}, dict(dataset.notes)
+    found = {name: _counterpart(dataset, name, layouts) for name in layouts if name != COVARIATES}
+    _refuse_misnamed(dataset, layouts, found)
     for name, layout in layouts.items():
         if name == COVARIATES:
             modalities[name] = covariate_modality(covariates, layout.geometry.names)
-        elif (found := _counterpart(dataset, name, layouts)) is not None:
-            modalities[name] = _lined_up(found, layout, allocate, notes)
-    lacking = [f"'{name}' ({one.main})" for name, one in layouts.items() if name not in modalities]
-    if lacking and (needs_all or not modalities):
-        held = some(f"'{name}' ({modality.main})" for name, modality in dataset.modalities.items())
-        raise InputError(f"the training data has {some(lacking)}, and these people have {held}.")
+        elif (own := found[name]) is not None:
+            modalities[name] = _lined_up(dataset.modalities[own], layout, allocate, notes)
     people = replace(dataset.participants, covariates=covariates)
     return replace(dataset, participants=people, modalities=modalities, notes=notes)
 
 
-def _counterpart(dataset: Dataset, name: str, layouts: Mapping[str, Layout]) -> Modality | None:
+def _counterpart(dataset: Dataset, name: str, layouts: Mapping[str, Layout]) -> str | None:
     """The modality of this name. One of its kind stands in only if either of them has no name."""
     if name in dataset.modalities:
-        return dataset.modalities[name]
+        return name
     kind = layouts[name].main
     alike = [key for key, one in dataset.modalities.items() if one.main == kind]
     unclaimed = [key for key in alike if key not in layouts]
     wanted = [key for key, one in layouts.items() if one.main == kind and key not in alike]
     # A modality without a name of its own is called after its main block.
     if len(unclaimed) == len(wanted) == 1 and kind in (name, *unclaimed):
-        return dataset.modalities[unclaimed[0]]
+        return unclaimed[0]
     return None
+
+
+def _refuse_misnamed(
+    dataset: Dataset, layouts: Mapping[str, Layout], found: Mapping[str, str | None]
+) -> None:
+    """Going without a modality is wrong if these people may have it under another name."""
+    lacking = {name: layouts[name].main for name, own in found.items() if own is None}
+    held = {name: modality.main for name, modality in dataset.modalities.items()}
+    spare = [name for name in held if name not in found.values() and held[name] in lacking.values()]
+    if spare or (lacking and len(lacking) == len(found)):
+        wanted, own = (some(f"'{n}' ({kind})" for n, kind in k.items()) for k in (lacking, held))
+        advice = f" Give '{spare[0]}' the name that it has in the training data, or leave it out."
+        raise InputError(
+            f"the training data has {wanted}, and these people have {own}.{advice if spare else ''}"
+        )
 
 
 def _lined_up(

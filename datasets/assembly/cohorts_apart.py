@@ -22,7 +22,7 @@ def lined_up(cohort: Dataset, training: Dataset, workspace: Workspace) -> Datase
     """The cohort in the training data's columns and classes. It may share none of its people."""
     layouts = {name: Layout.of(modality) for name, modality in training.modalities.items()}
     categories = categories_of(training.participants.covariates)
-    cohort = match(cohort, layouts, categories, workspace.allocate, needs_all=False)
+    cohort = match(cohort, layouts, categories, workspace.allocate)
     cohort = _only_the_scorable(cohort)
     people = _with_classes(cohort.participants, training.participants.classes)
     for name, theirs in cohort.modalities.items():

@@ -16,9 +16,12 @@ from neurogauge.core.errors import InputError
 from neurogauge.core.figures import Table
 from neurogauge.core.files import write_atomic
 from neurogauge.core.inputs import Inputs
-from neurogauge.core.modality import COVARIATES
+from neurogauge.core.layout import Layout
+from neurogauge.core.modality import COVARIATES, Modality
 from neurogauge.core.model_card import ModelCard
 from neurogauge.core.prediction import Prediction
+from neurogauge.datasets.assembly.modalities import WITHOUT_MODALITY
+from neurogauge.datasets.cohort.roster import SAME_PERSON
 from neurogauge.harness.models import archive
 from neurogauge.harness.models.familiarity import is_unusual
 from neurogauge.harness.models.putting_together import put_together
@@ -37,7 +40,9 @@ class OpenModel:
         inputs, classes = self._inputs(dataset), self.card.classes
         usable = contract.usable(self.method, inputs)
         if not usable.any():
-            raise InputError("None of these people has the data that the model needs.")
+            lacking = [f"'{n}'" for n in inputs.modalities if not inputs.modality(n).present.all()]
+            cause = f" It cannot do without {' or '.join(lacking)}." if lacking else ""
+            raise InputError(f"None of these people has the data that the model needs.{cause}")
         known = np.arange(len(classes)) if classes else None
         columns = _columns(contract.predict(self.method, inputs[usable], known), classes)
         columns["outlier"] = self._outliers(inputs[usable])
@@ -47,7 +52,10 @@ class OpenModel:
             for name, used in zip(dataset.participants.ids.tolist(), usable, strict=True)
         ]
         counts = Counter(f"left out: {one.reason}" for one in dataset.exclusions)
-        counts.update(dataset.notes)
+        counts.update({note: n for note, n in dataset.notes.items() if _concerns_predicting(note)})
+        for name in inputs.modalities:
+            note = f"predicted without '{name}', so perhaps less well than the card's score says"
+            counts[note] = int(np.sum(usable & ~inputs.modality(name).present))
         counts["not predicted, for lack of data that the model needs"] = int((~usable).sum())
         counts["unlike the training data, so see the column 'outlier'"] = columns["outlier"].sum()
         if self.card.adjusted_sites:
@@ -64,7 +72,11 @@ class OpenModel:
         if people.site is None and self.card.adjusted_sites:
             people = replace(people, site=np.full(len(people), ""))
         # As in training, a method that names no modalities must not be given the covariates.
-        own = {name: one for name, one in dataset.modalities.items() if name != COVARIATES}
+        own = {
+            name: dataset.modalities.get(name) or _nobodys(layout, len(people))
+            for name, layout in self.card.modalities.items()
+            if name != COVARIATES
+        }
         inputs = Dataset(people, modalities=own or dataset.modalities).inputs()
         if layout := self.card.modalities.get(COVARIATES):
             return inputs.with_covariate_columns(layout.geometry.names)
@@ -93,6 +105,16 @@ def open_model(path: Path, trust: bool) -> Iterator[OpenModel]:
                 method = put_together(archive.unpack_pieces(members, trust), trust)
                 model = OpenModel(card, method, archive.unpack_usual(members))
             yield model
+
+
+def _nobodys(layout: Layout, rows: int) -> Modality:
+    blocks = {name: np.empty((0, *shape), np.float32) for name, shape in layout.shapes.items()}
+    return Modality(blocks, layout.geometry, present=np.zeros(rows, bool))
+
+
+def _concerns_predicting(note: str) -> bool:
+    """Nothing is split or scored here."""
+    return note != SAME_PERSON and not note.endswith(WITHOUT_MODALITY)
 
 
 def _columns(prediction: Prediction, classes: list[str]) -> dict[str, Array]:

@@ -17,6 +17,15 @@ from tests.study import DATASET, method
 
 NEW = '[dataset]\nkind = "table"\nfiles = "new.csv"\nid = "id"\n'
 ADJUSTED = '[confounds]\nregress = ["age"]\nsite = "centre"'
+TWO_MODALITIES = """
+import numpy as np
+from neurogauge import Dataset, Modality, Participants
+def load():
+    tables = np.random.default_rng(0).normal(size=(2, 40, 6))
+    people = Participants(np.arange(40).astype(str), np.arange(40) % 2, ("a", "b"))
+    both = {name: Modality({"table": table}) for name, table in zip(("one", "two"), tables)}
+    return Dataset(people, modalities=both)
+"""
 NETWORK = """
 from torch import nn
 from means import np
@@ -94,6 +103,50 @@ def test_confounds_are_adjusted_as_in_training_and_one_person_gets_the_same_scor
     np.testing.assert_allclose(alone, expected[1], atol=1e-5)
     with pytest.raises(InputError, match="age"):
         neurogauge.predict(model, "new.toml")
+
+
+@pytest.mark.parametrize("use", ["stack", "auto"])
+def test_a_file_without_a_modality_is_predicted_like_the_people_who_lack_it(study, new, use):
+    for name, frame in (("more", pd.read_csv("features.csv")), ("new-more", new.reset_index()[:9])):
+        frame.set_index("id").pow(3).add_prefix("x").to_csv(f"{name}.csv")
+    own = '[dataset.modalities.{}]\nkind = "table"\nfiles = "{}.csv"\n'.format
+    dataset = DATASET.replace('kind = "table"\n', "").replace('files = "features.csv"\n', "")
+    tables = [method("ridge", f'name = "{n}"', f'modalities = ["{n}"]') for n in ("one", "two")]
+    tables += [method("stack", 'members = ["one", "two"]'), method("auto")]
+    parts = [dataset, own("one", "features"), own("two", "more"), *tables]
+    study.write("study.toml", "\n".join(parts))
+    model = neurogauge.fit(study.file, use)
+    head = '[dataset]\nid = "id"\n' + own("one", "new")
+    study.write("both.toml", head.replace("id =", 'participants = "new.csv"\nid ='))
+    study.write("both.toml", Path("both.toml").read_text() + own("two", "new-more"))
+    study.write("new.toml", head)
+    some_lack, all_lack = (neurogauge.predict(model, f"{n}.toml").score for n in ("both", "new"))
+    np.testing.assert_allclose(all_lack[9:], some_lack[9:], rtol=1e-5)
+    assert not np.allclose(all_lack[:9], some_lack[:9])
+    np.testing.assert_allclose(neurogauge.predict(model, {"one": new}).score, all_lack, rtol=1e-4)
+    assert "predicted without 'two'" in study.cli("predict", model.path, "new.toml").stderr
+    with pytest.raises(InputError, match="Give 'too' the name"):
+        neurogauge.predict(model, {"one": new, "too": new})
+
+
+def test_a_model_that_needs_a_modality_names_it(study, new):
+    study.write("two.py", TWO_MODALITIES)
+    needs_both = method("ridge", 'modalities = ["one", "two"]')
+    study.write("study.toml", f'[dataset]\nuse = "two.py:load"\n{needs_both}')
+    with pytest.raises(InputError, match="cannot do without 'two'"):
+        neurogauge.predict(neurogauge.fit(study.file), {"one": new.to_numpy()})
+
+
+def test_scans_and_people_are_counted_apart(study, new):
+    people = pd.read_csv("people.csv")
+    people.assign(subject=people.index // 12 * 6 + people.index % 6).to_csv("people.csv")
+    study.define(method("ridge"))
+    run = study.run()
+    assert "60 scans of 30 participants" in str(neurogauge.fit(study.file, run=run))
+    assert "60 scans of 30 participants" in str(neurogauge.check(study.file))
+    for text in (str(run), run.report.read_text()):
+        assert "60 scans" in text and "60 participants" not in text
+    assert "60 scans of 30 participants at 3 sites" in run.report.read_text()
 
 
 def test_a_stack_with_covariates_predicts_a_number_for_one_person(study, new):
