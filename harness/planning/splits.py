@@ -29,7 +29,17 @@ def make_folds(dataset: Dataset, split: SplitSpec) -> list[Fold]:
     tests = {name: np.asarray(tested) for name, tested in dataset.test_sets.items()}
     rows = np.setdiff1d(rows, np.concatenate(list(tests.values())))
     fixed = _fold(people, FIXED, rows, tests)
-    return [fixed] if split.kind == "fixed" else [*_split(people, rows, split), fixed]
+    if split.kind == "fixed":
+        return [fixed]
+    folds = _split(people, rows, split)
+    if taken := sorted({name for fold in folds for name in fold.tests} & set(tests)):
+        raise InputError(
+            f"[split] makes a test set named '{taken[0]}', and the dataset has another of that "
+            "name. Rename the dataset's, or their scores would be mixed."
+        )
+    if FIXED in (fold.name for fold in folds):
+        raise InputError(f"The test cohorts' fold is named '{FIXED}', and so is a site. Rename it.")
+    return [*folds, fixed]
 
 
 def _split(people: Participants, rows: Array, split: SplitSpec) -> list[Fold]:
@@ -110,12 +120,15 @@ def _external(people: Participants, rows: Array, split: SplitSpec) -> list[Fold]
     if split.folds is None:
         return [_fold(people, "external", train, tests)]
     parts = _parts(people, train, np.ones(split.folds), split.seed, 0)
+    validation = "validation"
+    while validation in tests:  # a test site may have that name
+        validation = f"internal {validation}"
     return [
         _fold(
             people,
             str(part + 1),
             train[parts != part],
-            {**tests, "validation": train[parts == part]},
+            {**tests, validation: train[parts == part]},
         )
         for part in range(split.folds)
     ]

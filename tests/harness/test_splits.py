@@ -72,6 +72,23 @@ def test_held_out_sites_never_train():
                 assert (name == "validation") == bool(set(site[rows]) & set(site[fold.train]))
 
 
+def test_a_site_named_validation_is_not_replaced_by_a_training_fold():
+    site = np.repeat(["discovery", "validation"], 20)
+    people = Participants(np.arange(40).astype(str), np.arange(40) % 2, ("a", "b"), site)
+    split = SplitSpec(kind="external", test_sites=["validation"], folds=2)
+    for fold in make_folds(Dataset(people, {"table": np.zeros((40, 1))}), split):
+        assert fold.tests["validation"].tolist() == list(range(20, 40))
+        assert set(site[fold.tests["internal validation"]]) == {"discovery"}
+
+
+@pytest.mark.parametrize(("name", "split"), [("held-out", SPLITS[1]), ("s0", SPLITS[3])])
+def test_two_test_sets_never_share_a_name(name, split):
+    dataset = cohort(0)
+    dataset.test_sets = {name: np.arange(10)}
+    with pytest.raises(InputError, match=f"a test set named '{name}'"):
+        make_folds(dataset, split)
+
+
 def test_the_split_seed_and_the_repeat_change_the_folds():
     def tested(seed):
         split = SplitSpec(kind="holdout", repeats=2, seed=seed)
