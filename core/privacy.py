@@ -46,6 +46,17 @@ def small_classes(people: Participants, rows: Array) -> Array:
     return np.flatnonzero(is_small(headcounts(people, rows, class_codes(people))))
 
 
+def small_sites(people: Participants) -> list[str]:
+    """The sites that hold a small group, in all or among those who have a label."""
+    if people.site is None:
+        return []
+    small = [
+        is_small(headcounts(people, rows, codes(people.site))[:, 0])
+        for rows in (np.flatnonzero(people.target.known), np.arange(len(people)))
+    ]
+    return np.unique(people.site)[small[0] | small[1]].tolist()
+
+
 def class_codes(people: Participants) -> Array:
     """Each row's class. With a numeric target, everyone has the same."""
     return np.maximum(people.labels, 0) if people.classes else np.zeros(len(people), int)

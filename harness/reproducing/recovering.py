@@ -19,7 +19,7 @@ from neurogauge.harness.spec.benchmark import (
     read_benchmark,
 )
 from neurogauge.harness.spec.settings import (
-    WITHHELD,
+    FILL_IN,
     named_code,
     settings_needed,
     settings_of,
@@ -70,7 +70,7 @@ def rewritten_file(
     if lacking:
         raise InputError(
             f"{name}: a summary holds no paths or IDs, so it lacks {some(lacking, 12)}. Its other "
-            f'settings are in {path}. Complete each "{WITHHELD}" there, then add '
+            f'settings are in {path}. Complete each "{FILL_IN}" there, then add '
             f"--benchmark {shlex.quote(str(path))} to this command."
         )
     return read_benchmark(path)

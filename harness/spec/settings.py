@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from neurogauge.core.dataset import Dataset
-from neurogauge.core.privacy import is_small, without_folders
+from neurogauge.core.privacy import small_classes, small_sites, without_folders
 from neurogauge.datasets.catalogue import named_datasets
 from neurogauge.datasets.formats.spelling import id_key
 from neurogauge.harness.spec.benchmark import BUILT_IN, BenchmarkFile, BenchmarkSpec
 
 Settings = dict[str, Any]
 
-WITHHELD = "FILL IN"
+FILL_IN = "FILL IN"
 CODE = re.compile(r"[^\n]+:[A-Za-z_][\w.]*")
 """How a benchmark names a class or function: `module:Name` or `file.py:Name`."""
 
@@ -42,11 +42,12 @@ def settings_of(spec: BenchmarkSpec) -> Settings:
 
 
 def shareable_settings(file: BenchmarkFile, datasets: Iterable[Dataset]) -> Settings:
-    """The keys that the file sets, with `WITHHELD` in place of each private value."""
-    settings = settings_of(file.spec)
-    if file.path.is_relative_to(BUILT_IN):
-        return settings
-    return _veiled(settings, (), {key for dataset in datasets for key in _private_names(dataset)})
+    """The keys that the file sets, with `FILL_IN` in place of each private value."""
+    private: set[str] = set()
+    # A built-in benchmark names nobody, though a code such as 2 may equal someone's ID.
+    if not file.path.is_relative_to(BUILT_IN):
+        private = {key for dataset in datasets for key in _private_names(dataset)}
+    return _veiled(settings_of(file.spec), (), private)
 
 
 def settings_needed(spec: BenchmarkSpec, methods: list[str]) -> list[Settings]:
@@ -62,9 +63,7 @@ def settings_needed(spec: BenchmarkSpec, methods: list[str]) -> list[Settings]:
 
 
 def withheld_keys(settings: list[Settings]) -> list[str]:
-    return list(
-        dict.fromkeys(".".join(keys) for keys, text in _texts(settings) if text == WITHHELD)
-    )
+    return list(dict.fromkeys(".".join(keys) for keys, text in _texts(settings) if text == FILL_IN))
 
 
 def named_code(settings: list[Settings]) -> list[str]:
@@ -92,7 +91,8 @@ def _texts(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
 
 
 def _is_prose(keys: tuple[str, ...]) -> bool:
-    is_label = keys[-1] in (*_PROSE, "name", "grid", "members") or "choices" in keys
+    is_choice = keys[0] == "methods" and keys[-2:-1] == ("choices",)
+    is_label = keys[-1] in (*_PROSE, "name", "grid", "members") or is_choice
     return is_label and not _FREE_TABLES & {*keys}
 
 
@@ -102,41 +102,44 @@ def _private_names(dataset: Dataset) -> Iterator[str]:
     yield from (id_key(exclusion.id) for exclusion in dataset.exclusions)
     if people.group is not None:
         yield from map(id_key, set(people.group.tolist()))
-    classes = (
-        np.array(people.classes)[people.labels[people.target.known]] if people.classes else None
-    )
-    for names in (people.site, classes):
-        if names is not None:
-            distinct, counts = np.unique(names, return_counts=True)
-            yield from map(id_key, distinct[is_small(counts)].tolist())
+    yield from map(id_key, small_sites(people))
+    if people.classes:
+        small = small_classes(people, np.flatnonzero(people.target.known))
+        yield from (id_key(people.classes[index]) for index in small)
 
 
 def _veiled(value: Any, keys: tuple[str, ...], private: set[str]) -> Any:
     """A withheld value keeps its type, so that the settings can still be read."""
-    if _is_private_key(keys) and not (isinstance(value, bool) or value in _SHIPPED):
-        return WITHHELD
+    if _is_private_key(keys) and not _is_harmless(value, keys[-1]):
+        return FILL_IN
     if isinstance(value, dict):
         if any(_is_private(key, private) and not _is_dotted_name(key) for key in value):
-            return {WITHHELD: [WITHHELD]}
+            return {FILL_IN: [FILL_IN]}
         return {key: _veiled(item, (*keys, key), private) for key, item in value.items()}
     if isinstance(value, list):
         items = [_veiled(item, keys, private) for item in value]
         lists_people = "keep" in keys and len(items) > _MOST_VALUES_KEPT
-        return [WITHHELD] if lists_people or WITHHELD in items else items
+        return [FILL_IN] if lists_people or FILL_IN in items else items
     if not isinstance(value, str):
         names_someone = _LISTS_OF_VALUES & {*keys} and keys[-1] not in ("min", "max")
-        return WITHHELD if names_someone and id_key(value) in private else value
+        return FILL_IN if names_someone and id_key(value) in private else value
     if _is_prose(keys):
         return value
     if CODE.fullmatch(value) or keys[-1] == "predictions":  # the leaderboard shows this much
         return without_folders(value)
     is_name = keys[-1] in _NAMES and not _FREE_TABLES & {*keys}
-    return WITHHELD if not is_name and _is_private(value, private) else value
+    return FILL_IN if not is_name and _is_private(value, private) else value
 
 
 def _is_private_key(keys: tuple[str, ...]) -> bool:
     is_users_word = keys[-2:-1] == ("modalities",) or _FREE_TABLES & {*keys}
     return bool(_DATASET_TABLES & {*keys}) and keys[-1] in _PRIVATE_KEYS and not is_users_word
+
+
+def _is_harmless(value: Any, key: str) -> bool:
+    """A switch, an atlas that ships with neurogauge, or a generator's number of regions."""
+    is_count = key == "regions" and isinstance(value, int)
+    return isinstance(value, bool) or is_count or value in _SHIPPED
 
 
 def _is_private(text: str, private: set[str]) -> bool:

@@ -8,7 +8,14 @@ import numpy as np
 
 from neurogauge.core.arrays import Array, Columns, codes, is_known
 from neurogauge.core.dataset import Participants
-from neurogauge.core.privacy import class_codes, headcount, headcounts, is_small, small_classes
+from neurogauge.core.privacy import (
+    class_codes,
+    headcount,
+    headcounts,
+    is_small,
+    small_classes,
+    small_sites,
+)
 from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.summary.covariates import MOST_LEVELS
 from neurogauge.harness.tasks.task import Fold
@@ -22,7 +29,7 @@ def veiled(study: Study) -> Study:
     people = study.participants
     if study.task.unit != "participant":
         return study
-    sites, classes, dropped = _small_sites(study), _classes(study), _small_test_sets(study)
+    sites, classes, dropped = _site_aliases(study), _class_names(study), _small_test_sets(study)
     if not sites and not dropped and classes == people.classes:
         return study
     folds = {fold: _fold(study, fold, sites, dropped) for fold in study.folds}
@@ -80,18 +87,12 @@ def _categories(people: Participants) -> Iterator[Array]:
         yield values if few else is_known(values)
 
 
-def _small_sites(study: Study) -> dict[str, str]:
-    """What each is called instead."""
-    people = study.participants
-    if people.site is None:
-        return {}
-    sizes = headcounts(people, np.flatnonzero(people.target.known), codes(people.site))[:, 0]
-    everyone = headcounts(people, np.arange(len(people)), codes(people.site))[:, 0]
-    small = np.unique(people.site)[is_small(sizes) | is_small(everyone)]
-    return {name: f"unnamed site {place}" for place, name in enumerate(small.tolist(), start=1)}
+def _site_aliases(study: Study) -> dict[str, str]:
+    small = small_sites(study.participants)
+    return {name: f"unnamed site {place}" for place, name in enumerate(small, start=1)}
 
 
-def _classes(study: Study) -> tuple[str, ...]:
+def _class_names(study: Study) -> tuple[str, ...]:
     people = study.participants
     small = small_classes(people, np.flatnonzero(people.target.known))
     return tuple(

@@ -11,9 +11,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import neurogauge
-from neurogauge.core.dataset import DatasetCard
+from neurogauge.core.dataset import Dataset, DatasetCard, Participants
 from neurogauge.core.privacy import withheld, without_folders
 from neurogauge.harness.run_folder.manifest import Design
+from neurogauge.harness.spec.benchmark import (
+    BUILT_IN,
+    BenchmarkFile,
+    BenchmarkSpec,
+    built_in_benchmarks,
+    read_benchmark,
+)
+from neurogauge.harness.spec.settings import settings_of, shareable_settings
 from neurogauge.harness.statistics.analysis import analyse
 from neurogauge.harness.summary.cohort import describe_cohort
 from neurogauge.harness.summary.shareable import shareable_statistics
@@ -142,6 +150,31 @@ def test_the_scans_of_one_person_count_once():
     group = np.r_[np.arange(80), np.full(8, 80)].astype(str)
     study = study_of(cohort(np.arange(88) % 2, site, group=group), {}, folds_of(site), "k-fold")
     assert set(veiled(study).participants.site) == {"big", "large", "unnamed site 1"}
+
+
+def shared_settings(path, dataset, keys):
+    spec = BenchmarkSpec.parse({"name": "a", "methods": [{"use": "ridge"}], **keys})
+    return shareable_settings(BenchmarkFile(spec, path), [dataset])
+
+
+def test_the_settings_do_not_name_a_site_of_a_few_people_with_many_scans(tmp_path):
+    rows = np.arange(46)
+    site = np.where(rows < 6, "islet", np.where(rows < 26, "north", "south"))
+    people = Participants(rows.astype(str), rows % 2, ("a", "b"), site, (rows // 2).astype(str))
+    keys = {"dataset": {}, "split": {"kind": "external", "test_sites": ["islet"]}}
+    shared = shared_settings(tmp_path, Dataset(people, {"table": np.eye(46)}), keys)
+    assert shared["split"]["test_sites"] == ["FILL IN"]
+
+
+def test_a_file_among_the_built_in_benchmarks_loses_its_paths_and_ids_too():
+    keys = {"dataset": {"participants": "/home/me/people.tsv", "exclude": ["sub-0412"]}}
+    shared = shared_settings(BUILT_IN / "mine.toml", None, keys)
+    assert shared["dataset"] == {"participants": "FILL IN", "exclude": "FILL IN"}
+
+
+def test_the_built_in_benchmarks_share_all_their_settings():
+    for file in map(read_benchmark, built_in_benchmarks().values()):
+        assert shareable_settings(file, []) == settings_of(file.spec)
 
 
 def test_paths_lose_their_folders_as_keys_too():
