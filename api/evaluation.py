@@ -69,7 +69,8 @@ def evaluate(
         `classification` or `regression`. By default it is the kind of your estimators or, failing
         that, classification if `y` holds text or at most ten different whole numbers.
     classes : list, optional
-        The classes in order, with the controls first. By default they are sorted.
+        The classes in order, with the controls first. By default they are sorted, except that
+        one spelt like `control` or `HC` comes first.
     split : str or dict, optional
         A kind of split, or the keys of a `[split]` table. The default is `leave-site-out` if
         there are several sites, and `k-fold` otherwise.

@@ -16,13 +16,13 @@ from neurogauge.datasets.formats.spelling import (
     Value,
     category_key,
     column_key,
+    is_control,
     is_unnamed,
     unify,
 )
 from neurogauge.datasets.formats.tables import TextTable
 
 _LABEL = r".*diagnos.*|dx.*|.*group|label|class|status|subject_type|condition|is_?control"
-_CONTROL = r"(healthy.?)?controls?|healthy|hc|hv|cn|nc|ctrl?|ctl|con|td|tdc|normal"
 _SITE = r"(.*_)?(site|cent(er|re)|institution|hospital)(_?(id|name|code))?"
 _SCANNER = r"scanner(_?(id|name|serial.*))?"
 _FAMILY = r"fam(ily)?(_?id)?"
@@ -182,10 +182,6 @@ class Roles:
         except InputError:
             return False
         return True
-
-
-def is_control(name: str) -> bool:
-    return bool(re.fullmatch(_CONTROL, category_key(name)))
 
 
 def classes_line(counts: Counter[str]) -> DraftLine:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from neurogauge.datasets.draft.columns import is_control
 from neurogauge.datasets.draft.templates import Templates
+from neurogauge.datasets.formats.spelling import is_control
 
 _MOST_GROUPS = 8
 _FEWEST_PEOPLE = 3

@@ -22,6 +22,7 @@ _SUBJECT_PREFIX = re.compile(r"^sub[-_](?=.)")
 _ID_COLUMN = re.compile(
     r"(participant|subject|subj|sub|patient|person|file|scan)(s|_?ids?)?|e?ids?"
 )
+_CONTROL = re.compile(r"(healthy.?)?controls?|healthy|hc|hv|cn|nc|ctrl?|ctl|con|td|tdc|normal")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _NUMBER = {
     mark: re.compile(
@@ -106,3 +107,8 @@ def is_unnamed(name: str) -> bool:
 
 def looks_like_id_column(name: str) -> bool:
     return bool(_ID_COLUMN.fullmatch(column_key(name)))
+
+
+def is_control(name: str) -> bool:
+    """Whether a class is spelt like the healthy controls."""
+    return bool(_CONTROL.fullmatch(category_key(name)))

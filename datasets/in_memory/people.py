@@ -10,6 +10,7 @@ from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.cohort.persons import is_person_column
+from neurogauge.datasets.formats.spelling import is_control
 
 _MOST_GUESSED_CLASSES = 10
 _MOST_CLASSES = 1000
@@ -75,12 +76,19 @@ def _classes(y: "pd.Series[Any]", given: Sequence[Any]) -> tuple[Array, tuple[st
             f"'y' has {len(found):,} different values in {len(y):,} rows, so it holds no classes. "
             'To predict a number, use regressors, or pass task="regression".'
         )
-    order = pd.Index(given if len(given) else found)
+    order = pd.Index(given if len(given) else _controls_first(found))
     if not 2 <= len(order) <= _MOST_CLASSES or not order.is_unique:
         raise InputError(f"Classification needs from 2 to {_MOST_CLASSES:,} different classes.")
     if len(unlisted := found.difference(order)):
         raise InputError(f"'y' has {some(unlisted)}, which 'classes' does not list.")
     return order.get_indexer(pd.Index(y.astype(object))), tuple(_text(order.to_series()).tolist())
+
+
+def _controls_first(classes: "pd.Index[Any]") -> "pd.Index[Any]":
+    """Or sensitivity would be the controls', as with autism. A categorical's own order stays."""
+    if not classes.is_monotonic_increasing:
+        return classes
+    return classes[np.argsort([not is_control(str(name)) for name in classes], kind="stable")]
 
 
 def _covariate(values: "pd.Series[Any]") -> Array:

@@ -158,3 +158,19 @@ def test_an_index_that_shows_repeat_scans_groups_them(index, groups):
     group = labelled(X, pd.Series(PERSONS % 2), None, None, None, None, None).participants.group
     assert (None if group is None else len(set(group))) == groups
     assert group is None or (group[::2] == group[1::2]).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [
+        (["autism", "control"] * 6, ("control", "autism")),
+        (["SZ", "BD", "HC"] * 4, ("HC", "BD", "SZ")),
+        ([1, 0] * 6, ("0", "1")),
+        (pd.Categorical(["HC", "SZ"] * 6, ["SZ", "HC"]), ("SZ", "HC")),
+    ],
+)
+def test_the_controls_are_the_reference_class(y, classes):
+    X = np.random.default_rng(0).normal(size=(12, 3))
+    people = labelled(X, y, None, None, None, None, None).participants
+    assert people.classes == classes
+    assert [classes[label] for label in people.labels] == [str(label) for label in y]
