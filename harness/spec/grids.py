@@ -31,6 +31,8 @@ class ExpandedMethod(MethodSpec):
 
     def with_params(self, params: dict[str, Any]) -> Self:
         """A chain's parameters come under the names of its steps."""
+        if self.use == STACK or self.predictions:
+            raise InputError(f"'{self.label}' has no 'params' of its own.")
         if not self.steps:
             return super().with_params(params)
         known = [step.label for place in self.steps for step in place]

@@ -1,12 +1,13 @@
 """A `[[methods]]` table, as the user wrote it."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from neurogauge.core.errors import some
 from neurogauge.core.models import Model
+from neurogauge.core.weights import Grouping
 from neurogauge.harness.plugins.recipe import InputForm
 
 Name = Annotated[str, Field(min_length=1)]
@@ -16,6 +17,7 @@ STACK = "stack"
 NO_STEP = "none"
 """Among a place's alternatives, leaves that place empty."""
 _MOST_STEPS = 20
+_KEYS_OF_FITTING = ("params", "tune", "modalities", "calibrate", "importance")
 
 
 class _Settings(Model):
@@ -65,7 +67,7 @@ class MethodSpec(_Settings):
     modalities: list[Name] = []
     members: list[Name] = []
     calibrate: bool = False
-    importance: Literal["network", "column", "modality"] | None = None
+    importance: Grouping | None = None
     input: InputForm | None = None
     seeded: bool | None = None
     predictions: str | None = None
@@ -95,10 +97,12 @@ class MethodSpec(_Settings):
             raise ValueError("a stack needs 'members': the names of two methods or more.")
         if self.use == STACK and (self.params or self.tune):
             raise ValueError("a stack has no 'params' or 'tune'; set them on its members.")
+        if self.predictions and (idle := [key for key in _KEYS_OF_FITTING if getattr(self, key)]):
+            raise ValueError(f"'{idle[0]}' has no meaning for imported predictions.")
         if self.members and self.use != STACK:
             raise ValueError("'members' goes with use = \"stack\".")
-        if self.modalities and (self.use == STACK or self.predictions):
-            raise ValueError("'modalities' has no meaning for a stack or for imported predictions.")
+        if self.modalities and self.use == STACK:
+            raise ValueError("'modalities' has no meaning for a stack; set it on its members.")
         if len(set(self.modalities)) < len(self.modalities):
             raise ValueError("'modalities' names one twice.")
         for place in self.steps:

@@ -46,6 +46,11 @@ def test_a_variant_picks_a_grid_by_name_and_sets_a_steps_parameters(study):
     [
         (['use = "ridge"', 'steps = ["ridge"]'], "one of 'use', 'steps'"),
         (['steps = ["ridge"]', "params.alpha = 1"], "put 'params' in its step"),
+        (['predictions = "a.csv"', "calibrate = true"], "'calibrate' has no meaning"),
+        (
+            ['predictions = "a.csv"', "[[variants]]", 'name = "v"', 'params."a.csv".C = 1'],
+            "no 'params' of its own",
+        ),
         (['steps = ["rigde"]'], "Did you mean 'ridge'"),
         (["steps = [3]"], "a step is a name"),
         (["steps = [[]]"], "steps"),
