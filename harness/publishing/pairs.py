@@ -71,15 +71,7 @@ class PairedTests:
         from neurogauge.harness.summary.shareable import shareable_statistics
         from neurogauge.harness.summary.veil import veiled
 
-        # The runs have equal folds, but the statistics know a fold by its identity.
-        folds = self._study(first).folds
-        cells = {
-            result.address: [
-                replace(cell, fold=folds[own.folds.index(cell.fold)])
-                for cell in own.cells[result.name]
-            ]
-            for result, own in ((first, self._study(first)), (second, self._study(second)))
-        }
+        cells = {one.address: self._study(one).cells[one.name] for one in (first, second)}
         study = veiled(replace(self._study(first), cells=cells))
         found = analyse(study)
         pairs = shareable_statistics(found, study).comparisons

@@ -168,17 +168,17 @@ class Records:
 
 def stack(study: Study, cells: Sequence[CellResult]) -> dict[str, Records]:
     """The cells' records by test set, in an order that does not depend on the cells' own."""
-    place = {(fold.name, fold.repeat): index for index, fold in enumerate(study.folds)}
+    place = {fold: index for index, fold in enumerate(study.folds)}
     filled = [cell for cell in cells if len(cell.records["test_set"])]
     if not filled:
         return {}
-    filled.sort(key=lambda cell: (cell.seed, place[cell.fold.name, cell.fold.repeat]))
+    filled.sort(key=lambda cell: (cell.seed, place[cell.fold]))
     whole = Records(
         study,
         join_records([cell.records for cell in filled]),
         np.repeat(np.arange(len(filled)), [len(cell.records["test_set"]) for cell in filled]),
         np.array([cell.seed for cell in filled]),
-        np.array([place[cell.fold.name, cell.fold.repeat] for cell in filled]),
+        np.array([place[cell.fold] for cell in filled]),
         filled,
     )
     names = whole.columns["test_set"]

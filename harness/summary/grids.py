@@ -9,7 +9,7 @@ from neurogauge.harness.statistics.contrast import contrast
 from neurogauge.harness.statistics.records import Records
 from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.statistics.uncertainty import Difference
-from neurogauge.harness.tasks.task import Metric
+from neurogauge.harness.tasks.task import Fold, Metric
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ def nested_choice(study: Study, methods: Sequence[str]) -> list[CellResult]:
     """
     sign = 1 if study.participants.classes else -1  # AUC, or an error
     seeds = max((sorted({cell.seed for cell in study.cells[name]}) for name in methods), key=len)
-    rivals: dict[tuple[int, int], list[tuple[float, CellResult]]] = defaultdict(list)
+    rivals: dict[tuple[Fold, int], list[tuple[float, CellResult]]] = defaultdict(list)
     for name in methods:
         seeded = len({cell.seed for cell in study.cells[name]}) > 1
         for cell in study.cells[name]:
             if (inner := cell.load_artefacts().get("inner_score")) is None:
                 return []
             for seed in [cell.seed] if seeded else seeds:
-                rivals[id(cell.fold), seed].append((sign * float(inner), replace(cell, seed=seed)))
+                rivals[cell.fold, seed].append((sign * float(inner), replace(cell, seed=seed)))
     return [max(cells, key=lambda pair: pair[0])[1] for cells in rivals.values()]

@@ -17,13 +17,13 @@ from neurogauge.core.models import Model
 from neurogauge.core.prediction import Prediction
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Fold:
-    """Rows to fit on, and named sets of rows to predict."""
+    """Rows to fit on, and named sets of rows to predict. Its name and repeat identify it."""
 
     name: str
-    train: Array
-    tests: Columns
+    train: Array = field(compare=False)
+    tests: Columns = field(compare=False)
     repeat: int = 0
 
 
