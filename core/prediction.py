@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from neurogauge.core.arrays import Array, Columns
 
+MEMBER, WITHOUT = "member/", "without/"
+"""Before a member's name, a stack's details: that member's score, and the stack's without it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction:

@@ -8,6 +8,7 @@ import numpy as np
 
 from neurogauge.core.arrays import Array, Columns, codes, is_known
 from neurogauge.core.dataset import Participants
+from neurogauge.core.prediction import MEMBER, WITHOUT
 from neurogauge.core.privacy import (
     class_codes,
     headcount,
@@ -19,9 +20,6 @@ from neurogauge.core.privacy import (
 from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.summary.covariates import MOST_LEVELS
 from neurogauge.harness.tasks.task import Fold
-
-_BY_RECORD = ("member/", "without/")
-"""These artefacts of a stack have a value for each record."""
 
 
 def veiled(study: Study) -> Study:
@@ -45,7 +43,8 @@ def veiled(study: Study) -> Study:
 
         def artefacts() -> Columns:
             found = one.load_artefacts().items()
-            return {name: v[kept] if name.startswith(_BY_RECORD) else v for name, v in found}
+            # A stack's details have a value for each record.
+            return {name: v[kept] if name.startswith((MEMBER, WITHOUT)) else v for name, v in found}
 
         return replace(one, fold=folds[one.fold], records=records, load_artefacts=artefacts)
 

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.errors import InputError
 from neurogauge.core.inputs import Inputs
-from neurogauge.core.prediction import Prediction
+from neurogauge.core.prediction import MEMBER, WITHOUT, Prediction
 from neurogauge.methods.contract import decision_scores
 from neurogauge.methods.ensembles.blend import Blend
 from neurogauge.methods.ensembles.members import Ensemble
@@ -74,8 +74,8 @@ class Stack(Ensemble):
         for place, name in enumerate(self.names_):
             others = scores.copy()
             others[place] = np.nan
-            details[f"member/{name}"] = self._shown(scores[place])
-            details[f"without/{name}"] = self._shown(self._combined(others))
+            details[MEMBER + name] = self._shown(scores[place])
+            details[WITHOUT + name] = self._shown(self._combined(others))
         combined = self._combined(scores)
         if self.predicts_numbers():
             return Prediction(combined[:, 0], details=details)

@@ -8,6 +8,7 @@ import numpy as np
 from neurogauge.core.arrays import Array
 from neurogauge.core.figures import AnyFigure, Forest, Section, Table
 from neurogauge.core.kinds import SectionKind
+from neurogauge.core.prediction import MEMBER, WITHOUT
 from neurogauge.core.privacy import is_small
 from neurogauge.core.scores import Comparison, Score
 from neurogauge.harness.statistics.analysis import comparisons, overall_scores
@@ -44,15 +45,13 @@ def _figures(
     parts = {
         key: [_scored_by(cell, one.get(key)) for cell, one in zip(cells, stored, strict=True)]
         for member in members
-        for key in (f"member/{member}", f"without/{member}")
+        for key in (MEMBER + member, WITHOUT + member)
     }
     scores = [s for s in overall_scores(replace(study, cells=parts)) if not is_small(s.n)]
     pairs = {
         (pair.test_set, member): pair
         for member in members
-        for pair in comparisons(
-            replace(study, cells={"": cells, member: parts[f"without/{member}"]})
-        )
+        for pair in comparisons(replace(study, cells={"": cells, member: parts[WITHOUT + member]}))
         if pair.difference is not None and not is_small(pair.n)
     }
     for test_set in (name for name, methods in evidence.records.items() if stack in methods):
@@ -73,7 +72,7 @@ def _figures(
                 [
                     name,
                     round(float(share), 2),
-                    *(with_interval(own.get(f"{part}/{name}")) for part in ("member", "without")),
+                    *(with_interval(own.get(part + name)) for part in (MEMBER, WITHOUT)),
                 ]
                 for name, share in zip(members, shares, strict=True)
             ],
