@@ -1,9 +1,10 @@
 """One kind of data about the participants, such as resting-state series or anatomy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from pydantic import ConfigDict
@@ -136,6 +137,14 @@ class Modality:
     def rows(self) -> Array:
         """The participant to whom each row of the blocks belongs."""
         return np.flatnonzero(self.mask)
+
+    def take(self, kept: Array) -> Self:
+        """For the participants in a mask, who are numbered anew."""
+        if kept.all():
+            return self
+        blocks = {name: block[kept[self.rows]] for name, block in self.blocks.items()}
+        present = self.mask[kept]
+        return replace(self, blocks=blocks, present=None if present.all() else present)
 
     def places(self, participants: Array) -> Array:
         """The row of the blocks that each of these participants has."""

@@ -2,14 +2,12 @@
 
 import pickle
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Dataset, Exclusion, Participants
 from neurogauge.core.errors import InputError
 from neurogauge.core.layout import Layout
@@ -86,7 +84,7 @@ def _joined(people: Participants, modalities: Mapping[str, Modality]) -> Dataset
     left_out = zip(people.ids[~kept].tolist(), reasons[~kept], strict=True)
     dataset = Dataset(
         people.take(kept),
-        modalities={name: _only(one, kept) for name, one in modalities.items()},
+        modalities={name: one.take(kept) for name, one in modalities.items()},
         exclusions=tuple(Exclusion(id=name, reason=reason) for name, reason in left_out),
     )
     for name, one in dataset.modalities.items():
@@ -94,14 +92,6 @@ def _joined(people: Participants, modalities: Mapping[str, Modality]) -> Dataset
             names = one.geometry.names or [str(place) for place in range(table.shape[1])]
             refuse_label_copies(table, names, dataset.participants.take(one.mask).target, name)
     return dataset
-
-
-def _only(modality: Modality, kept: Array) -> Modality:
-    if kept.all():
-        return modality
-    blocks = {name: block[kept[modality.mask]] for name, block in modality.blocks.items()}
-    present = modality.mask[kept]
-    return replace(modality, blocks=blocks, present=None if present.all() else present)
 
 
 def load(folder: Path, file: str) -> Dataset:
