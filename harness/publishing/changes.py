@@ -1,26 +1,24 @@
 """What publishing did to a site's leaderboards, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
-from neurogauge.core.publication import Leaderboard
+from neurogauge.harness.publishing.contests import Contest
 
 
 def changes(
-    before: Sequence[Leaderboard], after: Sequence[Leaderboard], new_runs: set[str]
+    before: Mapping[str, Contest], after: Mapping[str, Contest], new_runs: set[str]
 ) -> Iterator[str]:
-    known = {one.board.name: one for one in before}
-    for one in after:
-        name = one.board.name
-        if name not in known:
-            yield f"{name}: a new leaderboard with {', '.join(one.runs)}."
+    for name, contest in after.items():
+        if name not in before:
+            yield f"{name}: a new leaderboard with {', '.join(contest.methods)}."
             continue
-        for method, run in one.runs.items():
-            earlier = known[name].runs.get(method)
+        for method, lineage in contest.methods.items():
+            run, earlier = lineage.standing.run, before[name].methods.get(method)
             if earlier is None:
                 yield f"{name}: added {method}."
-            elif earlier != run:
-                yield f"{name}: {method} is now from run {run}, in place of run {earlier}."
-            elif new_runs & set(one.reproductions.get(method, ())):
+            elif (replaced := earlier.standing.run) != run:
+                yield f"{name}: {method} is now from run {run}, in place of run {replaced}."
+            elif new_runs.intersection(lineage.reproductions):
                 yield f"{name}: {method} was reproduced."
-            elif new_runs & set(one.results[method]):
+            elif any(result.run in new_runs for result in lineage.results):
                 yield f"{name}: {method} keeps its result from run {run}."

@@ -13,7 +13,8 @@ from neurogauge.core.publication import Leaderboard, Publication, artefact_path,
 from neurogauge.core.summary import Summary
 from neurogauge.harness.claims.scorecard import scorecard
 from neurogauge.harness.publishing.changes import changes
-from neurogauge.harness.publishing.merging import leaderboards
+from neurogauge.harness.publishing.contests import contests
+from neurogauge.harness.publishing.merging import leaderboard
 from neurogauge.harness.publishing.pairs import PairedTests
 from neurogauge.harness.run_folder.reading import ARTEFACTS, SITE_CHECKS, SUMMARY, RunFolder
 
@@ -48,8 +49,8 @@ def gather(paths: Sequence[Path], site: Path) -> tuple[Publication, dict[str, by
         raise InputError("Name at least one run folder to publish.")
     runs = {run: folder.summary for run, folder in folders.items()}
     tests = PairedTests(folders, site / _TESTS)
-    before = leaderboards({run: runs[run] for run in earlier}, tests)
-    merged = leaderboards(runs, tests)
+    before, after = contests({run: runs[run] for run in earlier}), contests(runs)
+    merged = [leaderboard(contest, tests) for contest in after.values()]
     files |= {_TESTS: tests.dump(), _ORDER: json.dumps(list(runs)).encode()}
     publication = Publication(
         dict(sorted(runs.items(), key=lambda item: item[1].provenance.created)),
@@ -57,7 +58,7 @@ def gather(paths: Sequence[Path], site: Path) -> tuple[Publication, dict[str, by
         scorecard([runs[run].boards for run in _judging_runs(merged, runs)]),
         {run: folder.artefacts for run, folder in folders.items()},
         checks,
-        list(changes(before, merged, set(runs) - set(earlier))),
+        list(changes(before, after, set(runs) - set(earlier))),
     )
     return publication, files
 
