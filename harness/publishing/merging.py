@@ -1,6 +1,6 @@
 """The standing results of several runs, made into one leaderboard."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, TypeVar
@@ -19,8 +19,8 @@ from neurogauge.core.summary import Board
 from neurogauge.harness.publishing.contests import Contest
 from neurogauge.harness.publishing.history import history
 from neurogauge.harness.publishing.pairs import PairedTests, Result
+from neurogauge.harness.statistics.families import adjusted, by_column
 from neurogauge.harness.statistics.ranking import standings
-from neurogauge.harness.statistics.uncertainty import holm
 
 NEEDS_RECORDS = "Not tested: a paired test across runs needs both runs' records."
 
@@ -66,7 +66,8 @@ def _statistics(
         left_out={name: text for b in sources for name, text in b.statistics.left_out.items()},
         scopes={name: scope for b in sources for name, scope in b.statistics.scopes.items()},
         notes=list(dict.fromkeys(note for board in sources for note in board.statistics.notes)),
-        comparisons=_adjusted(_comparisons(standing, heading, tests)),
+        # More methods are more tests, so each family is adjusted again.
+        comparisons=adjusted(_comparisons(standing, heading, tests), by_column),
     )
     for name, result in standing.items():
         own = result.board.statistics
@@ -107,15 +108,3 @@ def _comparisons(
         yield from (pair.model_copy(update=names) for pair in pairs)
         if not pairs:
             yield from (Comparison(test_set=name, **untested) for name in heading.test_sets)
-
-
-def _adjusted(pairs: Iterator[Comparison]) -> list[Comparison]:
-    """More methods are more tests, so each family is adjusted again."""
-    families = defaultdict(list)
-    for pair in pairs:
-        families[pair.test_set, pair.metric].append(pair)
-    return [
-        pair.model_copy(update={"p_adjusted": p})
-        for family in families.values()
-        for pair, p in zip(family, holm([pair.p for pair in family]), strict=True)
-    ]

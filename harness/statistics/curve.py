@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from neurogauge.core.curve import Curve, CurvePoint, LastStep
 from neurogauge.harness.statistics.analysis import overall_scores
+from neurogauge.harness.statistics.families import adjusted, by_column
 from neurogauge.harness.statistics.study import Study
-from neurogauge.harness.statistics.uncertainty import holm
 from neurogauge.harness.statistics.variants import compare_variants
 
 _NUMBERS = {"test_set", "method", "metric", "difference", "low", "high", "p", "n"}
@@ -18,17 +18,13 @@ def learning_curve(whole: Study, smaller: Mapping[int, Study]) -> Curve:
         for score in overall_scores(study)
     ]
     steps = compare_variants({"before": smaller[max(smaller)], "whole": whole})
-    last_steps = []
-    for test_set in dict.fromkeys(step.test_set for step in steps):
-        family = [step for step in steps if step.test_set == test_set]
-        last_steps += [
-            LastStep(
-                other=step.method,
-                train_size=whole.train_size(test_set),
-                other_size=max(smaller),
-                p_adjusted=p,
-                **step.model_dump(include=_NUMBERS),
-            )
-            for step, p in zip(family, holm([step.p for step in family]), strict=True)
-        ]
-    return Curve(points=points, last_steps=last_steps)
+    last_steps = (
+        LastStep(
+            other=step.method,
+            train_size=whole.train_size(step.test_set),
+            other_size=max(smaller),
+            **step.model_dump(include=_NUMBERS),
+        )
+        for step in steps
+    )
+    return Curve(points=points, last_steps=adjusted(last_steps, by_column))

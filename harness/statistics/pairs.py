@@ -5,9 +5,10 @@ from itertools import combinations
 
 from neurogauge.core.scores import Comparison
 from neurogauge.harness.statistics import notes
+from neurogauge.harness.statistics.families import adjusted, by_column
 from neurogauge.harness.statistics.records import Records, on_common_rows
 from neurogauge.harness.statistics.samples import Sample, sample_with_halves
-from neurogauge.harness.statistics.uncertainty import difference, holm
+from neurogauge.harness.statistics.uncertainty import difference
 from neurogauge.harness.statistics.variance import ROUNDING
 from neurogauge.harness.tasks.task import Metric
 
@@ -23,10 +24,7 @@ def all_pairs(
         compare(test_set, metric, {name: (records[name], samples[name]) for name in names})
         for names in combinations(records, 2)
     ]
-    adjusted = holm([pair.p for pair in pairs])
-    return [
-        pair.model_copy(update={"p_adjusted": p}) for pair, p in zip(pairs, adjusted, strict=True)
-    ]
+    return adjusted(pairs, by_column)
 
 
 def compare(

@@ -1,6 +1,5 @@
 """Paired tests of one method between the variants of a benchmark, on the people in both."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -8,10 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from neurogauge.core.scores import VariantComparison
+from neurogauge.harness.statistics.families import adjusted
 from neurogauge.harness.statistics.records import Records, by_test_set
 from neurogauge.harness.statistics.samples import Sample, sample_with_halves
 from neurogauge.harness.statistics.study import Study
-from neurogauge.harness.statistics.uncertainty import difference, holm
+from neurogauge.harness.statistics.uncertainty import difference
 from neurogauge.harness.tasks.task import Metric
 
 
@@ -21,7 +21,7 @@ def compare_variants(studies: Mapping[str, Study]) -> list[VariantComparison]:
     The p-values are Holm-adjusted over the pairs of variants of one method and test set.
     """
     records = {name: by_test_set(study) for name, study in studies.items() if study.task.target}
-    families: dict[tuple[str, str], list[VariantComparison]] = defaultdict(list)
+    pairs = []
     for other, variant in combinations(records, 2):
         metric = studies[variant].task.metrics[0]
         if studies[variant].task.target is not studies[other].task.target:
@@ -32,12 +32,8 @@ def compare_variants(studies: Mapping[str, Study]) -> list[VariantComparison]:
                 if theirs and (numbers := _compare(own, theirs, metric)):
                     names = {"variant": variant, "other_variant": other, "method": method}
                     pair = {**names, "test_set": test_set, "metric": metric.name, **numbers}
-                    families[test_set, method].append(VariantComparison.model_validate(pair))
-    return [
-        pair.model_copy(update={"p_adjusted": p})
-        for family in families.values()
-        for pair, p in zip(family, holm([pair.p for pair in family]), strict=True)
-    ]
+                    pairs.append(VariantComparison.model_validate(pair))
+    return adjusted(pairs, lambda pair: (pair.test_set, pair.method))
 
 
 def _compare(one: Records, other: Records, metric: Metric) -> dict[str, float | None]:
