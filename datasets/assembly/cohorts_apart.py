@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neurogauge.core.arrays import Array
-from neurogauge.core.dataset import Dataset, Exclusion, Participants
+from neurogauge.core.dataset import Dataset, DatasetCard, Exclusion, Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.core.layout import Layout, categories_of
 from neurogauge.datasets.assembly.overlap import shared_rows
@@ -59,6 +59,8 @@ def join_test_cohorts(
             own = replace(own, ids=np.char.add(f"{name}/", own.ids))
         people.append(own)
         notes |= {f"{name}: {note}": count for note, count in cohort.notes.items()}
+        if cohort.card.synthetic and not training.card.synthetic:
+            notes[f"{name}: the data is synthetic"] = len(own)
         exclusions += (
             Exclusion(id=f"{name}/{left.id}", reason=f"{name}: {left.reason}")
             for left in cohort.exclusions
@@ -76,7 +78,15 @@ def join_test_cohorts(
         test_sets=test_sets,
         exclusions=tuple(exclusions),
         notes=notes,
+        card=_crediting([part.card for part in parts]),
     )
+
+
+def _crediting(cards: list[DatasetCard]) -> DatasetCard:
+    """The first card, with everyone's citations and terms of use."""
+    works = dict.fromkeys(work for card in cards for work in card.citation.splitlines())
+    terms = dict.fromkeys(card.terms for card in cards if card.terms)
+    return cards[0].model_copy(update={"citation": "\n".join(works), "terms": " ".join(terms)})
 
 
 def _only_the_scorable(cohort: Dataset) -> Dataset:
@@ -89,11 +99,7 @@ def _only_the_scorable(cohort: Dataset) -> Dataset:
     if not kept.any():
         raise InputError("nobody has both a label and data.")
     modalities = {
-        name: replace(
-            modality,
-            blocks={key: block[kept[modality.rows]] for key, block in modality.blocks.items()},
-            present=modality.mask[kept],
-        )
+        name: modality.take(kept)
         for name, modality in cohort.modalities.items()
         if kept[modality.rows].any()
     }

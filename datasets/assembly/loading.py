@@ -10,7 +10,11 @@ from neurogauge.core.layout import Layout
 from neurogauge.core.modality import Block
 from neurogauge.datasets.assembly.cohorts_apart import join_test_cohorts, lined_up
 from neurogauge.datasets.assembly.modalities import join_modalities
-from neurogauge.datasets.assembly.namesakes import named_apart, refuse_the_same_people
+from neurogauge.datasets.assembly.namesakes import (
+    have_one_listing,
+    named_apart,
+    refuse_the_same_people,
+)
 from neurogauge.datasets.assembly.request import CohortSource, DatasetRequest, TargetKind, TomlTable
 from neurogauge.datasets.assembly.validation import checked, with_target
 from neurogauge.datasets.cohort.exclusion import refuse_unknown_scans
@@ -20,6 +24,7 @@ from neurogauge.datasets.problems import Problems
 from neurogauge.datasets.workspace import Workspace
 
 CallPlugin = Callable[[CohortSource], Dataset]
+_CARD_KEYS = ("title", "description", "citation", "terms")
 
 
 def assemble(
@@ -44,7 +49,7 @@ def assemble(
     for source in sources[1:]:
         with problems.collect(), about(f"test cohort '{source.name}'"):
             cohort = lined_up(load(source, layouts), dataset, workspace)
-            if source.lists_the_people_of(sources[0]):
+            if have_one_listing(source, sources[0], workspace):
                 refuse_the_same_people(cohort.participants, dataset.participants)
             else:
                 cohort = named_apart(cohort, source.name, [dataset, *cohorts.values()])
@@ -116,9 +121,9 @@ def _by_modality(faults: Mapping[str, Problems]) -> Iterator[str]:
 
 def _with_card(dataset: Dataset, source: CohortSource) -> Dataset:
     card = source.card or dataset.card
-    return replace(
-        dataset, card=card.model_copy(update={"label": card.label or dataset.card.label})
-    )
+    typed = {key: text for key, text in source.options.items() if key in _CARD_KEYS}
+    label = card.label or dataset.card.label
+    return replace(dataset, card=card.model_copy(update={**typed, "label": label}))
 
 
 def _label_keys(table: TomlTable, target: TargetKind) -> TomlTable:

@@ -2,13 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.errors import InputError, some
+from neurogauge.datasets.assembly.request import CohortSource
 from neurogauge.datasets.cohort.persons import alone
 from neurogauge.datasets.cohort.scans import person_in_id
+from neurogauge.datasets.workspace import Workspace
+
+
+def have_one_listing(one: CohortSource, other: CohortSource, workspace: Workspace) -> bool:
+    """Whether equal IDs are the same person, since both cohorts take them from one place."""
+    ours, theirs = (_listings(each, replace(workspace, base=each.base)) for each in (one, other))
+    return not ours.isdisjoint(theirs)
+
+
+def _listings(source: CohortSource, workspace: Workspace) -> set[Path]:
+    """The tables that list its people or, without any, its files' paths as far as the ID."""
+    if source.plugin:
+        return set()
+    if tables := source.options.get("participants"):
+        return {path.resolve() for path in workspace.files(_as_list(tables))}
+    found = set()
+    for keys in (source.options, *(own for _, own in source.modalities.values())):
+        for pattern in _as_list(keys.get("files", [])):
+            if "{" in pattern:
+                start = Path(pattern.partition("{id}")[0] + "{id}").expanduser()
+                found.add((source.base / start).resolve())
+            else:
+                found |= {path.resolve() for path in workspace.files([pattern])}
+    return found
+
+
+def _as_list(patterns: str | list[str]) -> list[str]:
+    return [patterns] if isinstance(patterns, str) else patterns
 
 
 def named_apart(cohort: Dataset, name: str, earlier: Sequence[Dataset]) -> Dataset:
@@ -33,8 +63,8 @@ def refuse_the_same_people(tested: Participants, training: Participants) -> None
     rows = [row for row, names in enumerate(_names(tested)) if names & known]
     if rows:
         raise InputError(
-            f"its participants table is the dataset's, and the training data has the same people "
-            f"as {some(tested.ids[rows])}. Choose other people with `keep` or `exclude`, or give "
+            f"its IDs come from the dataset's own table or folders, and the training data has the "
+            f"same people as {some(tested.ids[rows])}. Choose other people with `keep` or `exclude`, or give "
             "the cohort its own `participants`."
         )
 

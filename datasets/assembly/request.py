@@ -67,11 +67,6 @@ class CohortSource:
             found[name] = loader_of(own.pop("kind"), where), own
         return found
 
-    def lists_the_people_of(self, other: "CohortSource") -> bool:
-        """Whether both read one participants table, so that equal IDs are the same person."""
-        ours, theirs = (source.options.get("participants") for source in (self, other))
-        return bool(ours) and not self.plugin and (self.base, ours) == (other.base, theirs)
-
 
 def loader_of(kind: object, where: str) -> str:
     name = str(kind).casefold()

@@ -87,9 +87,9 @@ class Entries:
                 if met.intersection(left):
                     reasons.append("")
                 elif left == item.rows:
-                    reasons.append(f"no {column}, which `keep` needs")
+                    reasons.append(f"no {column}, which the inclusion criteria need")
                 else:
-                    reasons.append(f"{column} is not as `keep` asks")
+                    reasons.append(f"{column} is outside the inclusion criteria")
             entries = replace(entries, items=items).without(reasons)
         return entries
 

@@ -288,6 +288,26 @@ def test_a_later_visit_of_the_same_people_is_no_test_cohort(folder, keys):
     table = {**TABLE, **keys, "features": ["m*"], "keep": {"visit": ["month_0"]}}
     later = {"name": "later", "keep": {"visit": ["month_6"]}}
     assert "has the same people" in refused(folder, table, later)
+    for spelling in ("./a.csv", ["a.csv"], str(folder / "a.csv"), "a*.csv"):
+        assert "has the same people" in refused(folder, table, {**later, "participants": spelling})
+    del table["participants"]
+    assert "has the same people" in refused(folder, table, later)
+
+
+def test_a_later_visit_in_the_same_folders_is_no_test_cohort(folder):
+    names = [f"{dx}/{dx}{n}_t{visit}" for dx in ("well", "ill") for n in (1, 2) for visit in (1, 2)]
+    for seed, name in enumerate(names):
+        write(folder / f"{name}.txt", as_text(series(seed)))
+    table = {"kind": "timeseries", "files": "{label}/{id}_t1.txt", "classes": ["well", "ill"]}
+    later = {"name": "later", "files": "{label}/{id}_t2.txt"}
+    assert "has the same people" in refused(folder, table, later)
+
+
+def test_a_test_cohort_is_credited(folder):
+    frame(1).to_csv(folder / "b.csv", index=False)
+    table = {**TABLE, "title": "Ours", "citation": "A", "terms": "Free."}
+    card = build(folder, table, {**OTHER, "title": "Theirs", "citation": "B\nA"}).card
+    assert (card.title, card.citation, card.terms) == ("Ours", "A\nB", "Free.")
 
 
 def test_a_misspelt_session_in_exclude_is_refused(folder):

@@ -31,7 +31,10 @@ def folder(tmp_path):
 def test_keep_takes_ranges_and_values(folder):
     adults = load(folder, keep={"age": {"min": 20.5, "max": 53}})
     assert ids(adults) == IDS
-    assert reasons(adults) == {"age is not as `keep` asks": 1, "no age, which `keep` needs": 1}
+    assert reasons(adults) == {
+        "age is outside the inclusion criteria": 1,
+        "no age, which the inclusion criteria need": 1,
+    }
     assert ids(load(folder, keep={"site": "oslo", "age": {"min": 18}})) == ["10", "3"]
     assert ids(load(folder, keep={"age": [31, "20.50"]})) == ["1", "2"]
 
@@ -42,7 +45,10 @@ def test_keep_takes_ranges_and_values(folder):
         ({"keep": {"site": ["Olso"]}}, "Did you mean 'Oslo'"),
         ({"keep": {"agee": {"min": 1}}}, "Did you mean 'age'"),
         ({"keep": {"age": {"minimum": 1}}}, "Did you mean 'min'"),
-        ({"keep": {"age": {"min": 99}}}, "Nobody is left. Left out: age is not as `keep` asks"),
+        (
+            {"keep": {"age": {"min": 99}}},
+            "Nobody is left. Left out: age is outside the inclusion criteria",
+        ),
         ({"exclude": ["sub-77"]}, "'sub-77', which is nobody's ID"),
         ({"label": "site", "classes": None}, "holds text"),
     ],
