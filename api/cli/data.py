@@ -20,8 +20,12 @@ def init(
     """Draft a benchmark file for the data in a folder."""
     path = neurogauge.init(folder, out)
     typer.echo(path)
-    blanks = "\n# FILL IN" in path.read_text("utf-8")
-    step = "Complete what says FILL IN" if blanks else "Read it through"
+    text = path.read_text("utf-8")
+    step = "Read it through"
+    if "\n# FILL IN" in text:
+        step = "Complete what says FILL IN"
+    if "\n# CHECK" in text:
+        step += ", look again at what says CHECK"
     typer.echo(f"{step}, then: neurogauge check {shlex.quote(str(path))}", err=True)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.assembly.request import CohortSource
+from neurogauge.datasets.cohort.patterns import find_tables
 from neurogauge.datasets.cohort.persons import alone
 from neurogauge.datasets.cohort.scans import person_in_id
 from neurogauge.datasets.workspace import Workspace
@@ -25,7 +26,7 @@ def _listings(source: CohortSource, workspace: Workspace) -> set[Path]:
     if source.plugin:
         return set()
     if tables := source.options.get("participants"):
-        return {path.resolve() for path in workspace.files(_as_list(tables))}
+        return {path.resolve() for path in find_tables(_as_list(tables), workspace)}
     found = set()
     for keys in (source.options, *(own for _, own in source.modalities.values())):
         for pattern in _as_list(keys.get("files", [])):
@@ -64,8 +65,8 @@ def refuse_the_same_people(tested: Participants, training: Participants) -> None
     if rows:
         raise InputError(
             f"its IDs come from the dataset's own table or folders, and the training data has the "
-            f"same people as {some(tested.ids[rows])}. Choose other people with `keep` or `exclude`, or give "
-            "the cohort its own `participants`."
+            f"same people as {some(tested.ids[rows])}. Choose other people with `keep` or "
+            "`exclude`, or give the cohort its own `participants`."
         )
 
 

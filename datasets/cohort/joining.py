@@ -1,8 +1,11 @@
 """Joining by ID, never by order: rows of a second table, and files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.cohort.assignment import Item, assign, candidates
@@ -11,7 +14,7 @@ from neurogauge.datasets.cohort.patterns import FIELDS, FilePattern
 from neurogauge.datasets.cohort.persons import FEWEST_PERSONS
 from neurogauge.datasets.cohort.roster import Roster
 from neurogauge.datasets.cohort.scans import person_in_path, scan_fields
-from neurogauge.datasets.formats.spelling import id_key
+from neurogauge.datasets.formats.spelling import id_key, unify
 from neurogauge.datasets.problems import Problems
 from neurogauge.datasets.workspace import Workspace
 
@@ -68,6 +71,9 @@ def match_files(roster: Roster, pattern: str, workspace: Workspace) -> tuple[Ros
         )
     roster, found = _with_data(roster, items, "no file", f"'{pattern}'")
     roster, chosen = assign(roster, items, found, _repeated_files)
+    if roster.takes_sites_from_files and "{site}" in pattern:
+        sites = np.array(unify(items[index].fields["site"] for index in chosen), str)
+        roster = replace(roster, participants=replace(roster.participants, site=sites))
     persons = [person_in_path(items[index].name) for index in chosen]
     if len(set(persons)) >= FEWEST_PERSONS:
         roster = roster.linking(persons)

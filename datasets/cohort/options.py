@@ -34,7 +34,7 @@ class PeopleOptions(Model):
     session: str | None = None
     """The column that tells a person's visits apart."""
     person: str | Literal[False] | None = None
-    """The column that says whose each row is. False if no two rows are one person's."""
+    """The column that says whose each row is. False if only sessions and runs can tell."""
     group: str | None = None
     keep: dict[str, Condition] = {}
     exclude: list[Value] = []
@@ -100,8 +100,8 @@ class CohortOptions(PeopleOptions):
             raise ValueError(f"Fill in `{key}`.")
         if isinstance(file := raw.get("exclude"), str):
             raw = {**raw, "exclude": [], "exclude_files": [file]}
-        if raw.get("participants"):
-            return raw
+        if tables := raw.get("participants"):
+            return {"site": "site", **raw} if "{site}" in str(tables) else raw
         files = str(raw.get("files"))
         in_paths = (key for key in ("label", "site", "session") if f"{{{key}}}" in files)
         return {key: key for key in in_paths} | raw
@@ -120,6 +120,12 @@ class CohortOptions(PeopleOptions):
     @property
     def data_may_hold_sessions(self) -> bool:
         return "{session}" in self.files
+
+    @property
+    def files_name_sites(self) -> bool:
+        """Whether each person's file can stand in for a column of sites that the table lacks."""
+        in_paths = "{site}" in self.files and "{id}" in self.files
+        return bool(self.site) and in_paths and not self.merge_sites
 
     @property
     def data_is_in_participants(self) -> bool:

@@ -25,6 +25,7 @@ from neurogauge.datasets.workspace import Workspace
 
 def read_roster(options: CohortOptions, workspace: Workspace) -> Roster:
     """Everyone who is wanted and has an ID, a label and a site, sorted by ID."""
+    files_name_sites = options.files_name_sites
     sheet, options = read_sheet(options, workspace)
     if "keep" not in options.inherited:
         refuse_unknown_values(sheet, options.keep)
@@ -47,6 +48,7 @@ def read_roster(options: CohortOptions, workspace: Workspace) -> Roster:
         card=options.card,
         excluded=excluded,
         finds_persons=options.person is not False,
+        takes_sites_from_files=files_name_sites and not options.site,
     ).noting(notes)
     roster.require_people()
     roster = with_persons(roster, entries, column, options)

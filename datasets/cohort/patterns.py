@@ -87,5 +87,18 @@ class FilePattern:
         return self._pieces[at] in ("*", "**")
 
 
+def find_tables(patterns: Iterable[str], workspace: Workspace) -> dict[Path, str]:
+    """The tables that `participants` names, and the site that each one's path names, if any."""
+    tables = {}
+    for text in patterns:
+        if "{site}" in text:
+            pattern = FilePattern(text)
+            for name, path in pattern.find(workspace)[0].items():
+                tables[path] = (pattern.fields(name) or {}).get("site", "")
+        else:
+            tables |= dict.fromkeys(workspace.files([text]), "")
+    return tables
+
+
 def _inside_word(name: str, at: int) -> bool:
     return 0 < at < len(name) and name[at - 1 : at + 1].isalnum()

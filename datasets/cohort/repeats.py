@@ -12,7 +12,7 @@ from neurogauge.datasets.cohort.persons import (
     person_keys,
 )
 from neurogauge.datasets.cohort.roster import Roster
-from neurogauge.datasets.cohort.scans import person_in_id
+from neurogauge.datasets.cohort.scans import person_in_id, scan_fields
 
 
 def find_person_column(entries: Entries, options: CohortOptions) -> str | None:
@@ -37,7 +37,7 @@ def with_persons(
         if restart and people.site is not None:
             at_site = zip(people.site.tolist(), persons, strict=True)
             roster = roster.joining([f"{site}/{who}" if who else "" for site, who in at_site])
-        if options.session:
+        if any(scan_fields(item.name) for item in entries.items):
             roster = roster.joining([person_in_id(item.name) for item in entries.items])
         return roster
     if restart:

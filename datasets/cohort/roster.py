@@ -31,6 +31,7 @@ class Roster:
     excluded: Excluded = frozenset()
     finds_persons: bool = True
     has_repeats: bool = False
+    takes_sites_from_files: bool = False
 
     def __len__(self) -> int:
         return len(self.participants)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.cohort.options import CohortOptions
-from neurogauge.datasets.cohort.patterns import FIELDS, FilePattern
+from neurogauge.datasets.cohort.patterns import FIELDS, FilePattern, find_tables
 from neurogauge.datasets.cohort.persons import is_person_column
 from neurogauge.datasets.cohort.sheet import Sheet
 from neurogauge.datasets.formats.spelling import column_key, is_unnamed, looks_like_id_column, tidy
@@ -27,8 +27,10 @@ def read_sheet(options: CohortOptions, workspace: Workspace) -> tuple[Sheet, Coh
     if not options.participants:
         tables = [_table_of_paths(options, workspace)]
     else:
-        paths = workspace.files(options.participants)
-        tables = [_read_table(path, options.columns) for path in paths]
+        tables = [
+            _with_site(_read_table(path, options.columns), site, options.site)
+            for path, site in find_tables(options.participants, workspace).items()
+        ]
     options = options.model_copy(update={"id": options.id or UNNAMED_ID})
     sheet = Sheet.of([_with_named_ids(table, options) for table in tables], options.missing)
     if len(sheet) > MAX_PARTICIPANTS:
@@ -36,6 +38,8 @@ def read_sheet(options: CohortOptions, workspace: Workspace) -> tuple[Sheet, Coh
     optional = {"site", "group", "person", "session"}.intersection(options.inherited)
     if options.data_may_hold_sessions:
         optional.add("session")
+    if options.files_name_sites:
+        optional.add("site")
     absent = (key for key in optional if (name := getattr(options, key)) and not sheet.has(name))
     options = options.model_copy(update=dict.fromkeys(absent))
     _refuse_absent_columns(sheet, options)
@@ -75,6 +79,15 @@ def _read_table(path: Path, columns: list[str]) -> TextTable:
     if path.stat().st_size > _LARGE_BYTES and (wide := read_wide(path, columns, choose)):
         return replace(wide.text, header=[*wide.text.header, *unread])
     return read_table(path, columns)
+
+
+def _with_site(table: TextTable, site: str, column: str | None) -> TextTable:
+    """With a column for the site that its path names, unless it has that column."""
+    if not site or not column or table.has(column):
+        return table
+    first, *others = table.header  # unread columns of a large table must stay last
+    rows = [[row[0], site, *row[1:]] for row in table.rows]
+    return replace(table, header=[first, column, *others], rows=rows)
 
 
 def _with_named_ids(table: TextTable, options: CohortOptions) -> TextTable:

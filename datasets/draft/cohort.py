@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from neurogauge.core.errors import InputError
+from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.draft.columns import FEWEST_SITES_TO_HOLD_OUT, Roles, classes_line
-from neurogauge.datasets.draft.families import find_families
+from neurogauge.datasets.draft.families import Family, find_families
 from neurogauge.datasets.draft.feature_tables import draft_features, is_brain_table, joining_tables
 from neurogauge.datasets.draft.file_names import data_files
 from neurogauge.datasets.draft.findings import DraftedModality
@@ -16,9 +16,16 @@ from neurogauge.datasets.draft.missing import placeholder_ids
 from neurogauge.datasets.draft.own_files import draft_own_files
 from neurogauge.datasets.draft.people import IdColumn, id_columns
 from neurogauge.datasets.draft.repeats import contradicted, session_column
+from neurogauge.datasets.draft.sites import (
+    Sites,
+    hold_other_people,
+    sites_of_files,
+    sites_of_tables,
+    with_sites,
+)
 from neurogauge.datasets.draft.stacks import draft_stacks
 from neurogauge.datasets.draft.survey import Folder, is_named_as_id
-from neurogauge.datasets.draft.templates import index_words, templates_of, with_sessions
+from neurogauge.datasets.draft.templates import Templates, index_words, templates_of, with_sessions
 from neurogauge.datasets.formats.spelling import id_key, is_unnamed
 
 
@@ -33,12 +40,16 @@ class DraftedCohort(NamedTuple):
 def draft_cohort(folder: Folder) -> DraftedCohort:
     columns = sorted(id_columns(folder.tables), key=lambda column: column.merit, reverse=True)
     if columns:
-        people, modalities = _own_files(folder, columns)
-        if modalities := modalities or draft_stacks(folder, people := columns[0]):
+        people, modalities, sites = _own_files(folder, columns)
+        if not modalities:
+            people, sites = columns[0], sites_of_tables(columns[0], folder.files)
+        if modalities := modalities or draft_stacks(folder, people):
             brain_tables = list(filter(is_brain_table, joining_tables(folder, people)))
             if brain_tables and (measures := draft_features(folder, people, brain_tables)):
                 modalities.append(measures)
-            return _described(folder, people, modalities)
+            if sites and not sites.tables and not all(one.names_sites for one in modalities):
+                sites = sites._replace(is_readable=False)
+            return _described(folder, people, modalities, sites)
     if cohort := _in_group_folders(folder):
         return cohort
     if cohort := _in_tables(folder, columns):
@@ -46,7 +57,9 @@ def draft_cohort(folder: Folder) -> DraftedCohort:
     raise InputError(_why_nothing(folder, columns), *folder.passed_over[:1])
 
 
-def _own_files(folder: Folder, columns: list[IdColumn]) -> tuple[IdColumn, list[DraftedModality]]:
+def _own_files(
+    folder: Folder, columns: list[IdColumn]
+) -> tuple[IdColumn, list[DraftedModality], Sites | None]:
     index = index_words([name for name in data_files(folder.files) if name not in columns[0].paths])
     words = {key for spans in index.values() for key in spans}
     most = max(len(column.keys & words) for column in columns)
@@ -55,12 +68,20 @@ def _own_files(folder: Folder, columns: list[IdColumn]) -> tuple[IdColumn, list[
     templates = templates_of(index, people.keys)
     if session := session_column(people.table, people.table.text(people.name)):
         templates = with_sessions(templates, set(people.table.text(session)) - {""})
-    # A few numbered files, such as one table a site, are not people's own.
-    families = [one for one in find_families(templates) if 20 * len(one.files) >= len(people.keys)]
+    families, sites = _families(templates, people), sites_of_tables(people, folder.files)
+    if families and not (sites and sites.is_readable):
+        sites = sites_of_files(people, families[0].files.items()) or sites
+    if sites and sites.is_readable:
+        families = _families(with_sites(templates, sites.names), people)
     modalities = draft_own_files(folder, families)
     if any("{session}" in one.pattern or "ses-*" in one.pattern for one in families):
         modalities = [replace(one, session=session) for one in modalities]
-    return people, modalities
+    return people, modalities, sites
+
+
+def _families(templates: Templates, people: IdColumn) -> list[Family]:
+    """A few numbered files, such as one table a site, are not people's own."""
+    return [one for one in find_families(templates) if 20 * len(one.files) >= len(people.keys)]
 
 
 def _in_tables(folder: Folder, columns: list[IdColumn]) -> DraftedCohort | None:
@@ -71,7 +92,11 @@ def _in_tables(folder: Folder, columns: list[IdColumn]) -> DraftedCohort | None:
     )
     for people, joined in pairs:
         if (joined or any(people.merit)) and (measures := draft_features(folder, people, joined)):
-            return _described(folder, people, [measures])
+            sites = sites_of_tables(people, folder.files)
+            paths = ((key, one.path) for one in joined for key in one.owners)
+            if not sites and (sites := sites_of_files(people, paths)):
+                sites = sites._replace(is_readable=False)
+            return _described(folder, people, [measures], sites)
     return None
 
 
@@ -82,29 +107,47 @@ def _in_group_folders(folder: Folder) -> DraftedCohort | None:
     labels = Counter(key.partition("/")[0] for key in sorted(modalities[0].keys))
     if len(labels) < 2:
         return None
-    split = "leave-site-out" if len(groups.sites) >= FEWEST_SITES_TO_HOLD_OUT else "k-fold"
-    return DraftedCohort([classes_line(labels)], modalities[:1], split)
+    lines = [classes_line(labels)]
+    if groups.sites:
+        lines.append(Sites(groups.sites).line)
+    elif groups.perhaps_sites:
+        comment = (
+            f"CHECK: {some(groups.perhaps_sites, 12)} hold the same IDs. If they are sites that "
+            "each number their own people, put {site} in their place in `files`, and set this."
+        )
+        lines.append(DraftLine("person", False, comment, active=False))
+    return DraftedCohort(lines, modalities[:1], _split(groups.sites))
+
+
+def _split(sites: list[str]) -> str:
+    return "leave-site-out" if len(sites) >= FEWEST_SITES_TO_HOLD_OUT else "k-fold"
 
 
 def _described(
-    folder: Folder, people: IdColumn, modalities: list[DraftedModality]
+    folder: Folder, people: IdColumn, modalities: list[DraftedModality], sites: Sites | None
 ) -> DraftedCohort:
-    keys = {key for modality in modalities for key in modality.keys}
+    keys = {key.rpartition("/")[2] for modality in modalities for key in modality.keys}
     with_data = (
         row for row, name in enumerate(people.table.text(people.name)) if id_key(name) in keys
     )
     roles = Roles(people.table.take(with_data), people.name)
     placeholders = placeholder_ids(people.table, people.name)
     paths = [folder.locate(path) for path in people.paths]
+    if sites and sites.tables:
+        paths = [folder.pattern(sites.tables)]
+    codes = [*(code for one in modalities for code in one.missing), *placeholders]
     lines = [
         DraftLine("participants", paths if len(paths) > 1 else paths[0]),
         DraftLine("id", "", "The unnamed first column.")
         if is_unnamed(people.name)
         else DraftLine("id", people.name),
-        *roles.lines([*(code for one in modalities for code in one.missing), *placeholders]),
+        *roles.lines(codes, sites.line if sites else None),
     ]
     ids = ["" if name in placeholders else name for name in people.table.text(people.name)]
     doubtful = contradicted(people.table, ids, roles.described)
+    restarts = sites and sites.tables and not hold_other_people(people.keys_by_table)
+    if restarts and 10 * len(doubtful) > len(keys):
+        lines.append(DraftLine("person", False, "CHECK: each site numbers its own people."))
     session = next(filter(None, (one.session for one in modalities)), None)
     if session := session or (session_column(people.table, ids) if doubtful else None):
         lines.append(
@@ -116,7 +159,8 @@ def _described(
     if left_out:
         comment = "CHECK: each has rows that disagree, or repeats someone else's data."
         lines.append(DraftLine("exclude", left_out, comment))
-    return DraftedCohort(lines, modalities, roles.split, roles.is_regression)
+    split = _split(sites.names) if sites and sites.is_readable else roles.split
+    return DraftedCohort(lines, modalities, split, roles.is_regression)
 
 
 def _is_id_like(column: IdColumn) -> bool:

@@ -23,8 +23,8 @@ from neurogauge.datasets.formats.spelling import (
 from neurogauge.datasets.formats.tables import TextTable
 
 _LABEL = r".*diagnos.*|dx.*|.*group|label|class|status|subject_type|condition|is_?control"
-_SITE = r"(.*_)?(site|cent(er|re)|institution|hospital)(_?(id|name|code))?"
-_SCANNER = r"scanner(_?(id|name|serial.*))?"
+_SITE = r"(.*_)?(site|cent(er|re)|institution|hospital|clinic|campus)(_?(id|name|code))?"
+_SCANNER = r"scanner(_?(id|name|serial.*))?|((scan|study)_)?location"
 _FAMILY = r"fam(ily)?(_?id)?"
 _AGE = r"age(_at_scan|_years)?"
 _COVARIATES = (_AGE, r"sex|gender")
@@ -98,9 +98,9 @@ class Roles:
         sites = len(self._values(self.site)) - merged if self.site else 0
         return "leave-site-out" if sites >= FEWEST_SITES_TO_HOLD_OUT else "k-fold"
 
-    def lines(self, missing: Iterable[Value]) -> list[DraftLine]:
-        """`missing` holds the codes that were seen outside these columns."""
-        lines = [*self._label_lines(), *self._site_lines()]
+    def lines(self, missing: Iterable[Value], site: DraftLine | None = None) -> list[DraftLine]:
+        """`missing` and `site` are the codes and the sites that were seen outside these columns."""
+        lines = [*self._label_lines(), *([site] if site else self._site_lines())]
         if self.group:
             lines.append(
                 DraftLine("group", self.group, "A group stays on one side of every split.")

@@ -109,12 +109,13 @@ def _generalise(templates: list[str]) -> str:
         if len(set(parts)) == 1:
             pattern += glob.escape(parts[0])
         else:
-            head = _shared_start(parts)
-            tail = _shared_start([part[len(head) :][::-1] for part in parts])[::-1]
+            head = "".join(shared_start(parts))
+            tail = "".join(shared_start([part[len(head) :][::-1] for part in parts]))[::-1]
             pattern += f"{glob.escape(head)}*{glob.escape(tail)}"
     return pattern
 
 
-def _shared_start(texts: Sequence[str]) -> str:
+def shared_start(texts: Sequence[Sequence[str]]) -> list[str]:
+    """The letters, or the words, that all of them start with."""
     alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    return "".join(letters[0] for letters in alike)
+    return [letters[0] for letters in alike]

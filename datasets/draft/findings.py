@@ -20,3 +20,7 @@ class DraftedModality:
     """The IDs of people whose data repeats someone else's."""
     session: str | None = None
     """The column of visits, where it has a row or a file for each."""
+
+    @property
+    def names_sites(self) -> bool:
+        return any(line.key == "files" and "{site}" in line.value for line in self.lines)

@@ -24,7 +24,11 @@ class IdColumn:
     """One table, or several with the same columns, such as one for each site."""
     table: TextTable
     name: str
-    keys: frozenset[str]
+    keys_by_table: list[frozenset[str]]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset().union(*self.keys_by_table)
 
     @cached_property
     def merit(self) -> tuple[bool, ...]:
@@ -46,7 +50,7 @@ def id_columns(tables: dict[str, TextTable]) -> list[IdColumn]:
         for place, name in enumerate(table.header):
             with suppress(InputError):  # a name that appears twice
                 if keys := _keys(table, place, name):
-                    column = IdColumn([path], table, name, keys)
+                    column = IdColumn([path], table, name, [keys])
                     samples = alike[name, *table.header]
                     same = next((one for one in samples if _continues(column, one)), None)
                     if same is None:
@@ -79,5 +83,5 @@ def _end_to_end(sample: list[IdColumn]) -> IdColumn:
     table = TextTable(
         first.table.name, first.table.header, rows, range(len(rows)), first.table.separator
     )
-    keys = frozenset(key for column in sample for key in column.keys)
-    return IdColumn(sorted(column.paths[0] for column in sample), table, first.name, keys)
+    keys = dict(sorted((column.paths[0], column.keys) for column in sample))
+    return IdColumn(list(keys), table, first.name, list(keys.values()))

@@ -55,6 +55,7 @@ def assert_grouped_by_person(dataset):
             {"files": "d/{id}_{session}.txt", "session": "visit", "person": False},
         ),
         ({"participant_id": "sub-0{p}_ses-{v}"}, "d/sub-0{p}_ses-{v}.txt", {}),
+        ({"participant_id": "sub-0{p}_ses-{v}"}, "d/sub-0{p}_ses-{v}.txt", {"person": False}),
         ({"participant_id": "P{p}_visit{v}"}, "d/P{p}_visit{v}.txt", {}),
         ({"participant_id": "s{p}{v}"}, "d/ses-{v}/sub-{p}/s{p}{v}.txt", {}),
         ({"participant_id": "sub-{p}"}, "d/sub-{p}_ses-{v}_run-{p}.txt", {"files": "d/{id}_*"}),

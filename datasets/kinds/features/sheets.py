@@ -9,7 +9,7 @@ import numpy as np
 
 from neurogauge.core.arrays import Array
 from neurogauge.core.errors import InputError, suggest
-from neurogauge.datasets.cohort.patterns import FilePattern
+from neurogauge.datasets.cohort.patterns import FilePattern, find_tables
 from neurogauge.datasets.cohort.persons import person_column, person_keys
 from neurogauge.datasets.cohort.scans import field_key, scan_fields
 from neurogauge.datasets.cohort.selection import judge
@@ -41,7 +41,7 @@ class Measures(NamedTuple):
 
 
 def read_measures(options: TableOptions, workspace: Workspace) -> list[Measures]:
-    participants = {path.resolve() for path in workspace.files(options.participants)}
+    participants = {path.resolve() for path in find_tables(options.participants, workspace)}
     expect = [name for name in (options.feature_id or options.id,) if name]
     problems, found, headers = Problems(), [], set()
 
