@@ -106,13 +106,17 @@ def rare_columns(study: Study) -> list[str]:
 
 
 def has_small_class(study: Study) -> bool:
-    """Its pattern would be the difference between those few people and the rest.
+    """In all or in training. A pattern would be the difference between those few and the rest.
 
     So would the difference between the patterns of two variants that differ by a few.
     """
     people = study.participants
-    classes = (np.flatnonzero(people.labels == index) for index in range(len(people.classes)))
-    return study.withholds == "classes" or any(is_small(headcount(people, one)) for one in classes)
+    trained = np.zeros(len(people), bool)
+    for fold in study.folds:
+        trained[fold.train] = True
+    groups = (np.flatnonzero(people.target.known), np.flatnonzero(trained))
+    is_few = bool(people.classes) and any(len(small_classes(people, rows)) for rows in groups)
+    return study.withholds == "classes" or is_few
 
 
 def uses_a_small_class(study: Study, method: str) -> bool:

@@ -247,3 +247,22 @@ def test_a_stack_is_reported_beside_a_test_site_of_one(study):
     run = study.run()
     assert run.status == 0
     assert any("member of stack" in one.title for one in run.summary.boards[0].sections)
+
+
+def test_no_map_shows_a_class_of_which_few_were_trained_on(tmp_path):
+    rng, rows = np.random.default_rng(0), np.arange(43)
+    site = np.where(rows < 23, "home", "away")
+    labels = ((rows >= 20) & (rows < 33)).astype(int)  # three patients at home, ten away
+    maps = rng.uniform(0.3, 1, (43, 6, 6, 6)).astype(np.float32)
+    geometry = neurogauge.Geometry(affine=np.diag([8.0, 8, 8, 1]).tolist())
+    people = Participants(rows.astype(str), labels, ("control", "patient"), site)
+    run = neurogauge.evaluate(
+        Dataset(people, {"volumes": maps}, geometry),
+        methods={"ica": {"use": "ica-svm", "params": {"components": 3}, "tune": {}}},
+        split={"kind": "external", "test_sites": ["away"]},
+        out=tmp_path / "run",
+        jobs=1,
+        quiet=True,
+    )
+    assert run.status == 0 and run.summary.boards[0].statistics.scores
+    assert not list(run.path.glob("artefacts/*"))

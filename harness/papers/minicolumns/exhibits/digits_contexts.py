@@ -7,6 +7,7 @@ import numpy as np
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.figures import AnyFigure, Heatmap, Picture, Section, Table
 from neurogauge.harness.summary.evidence import Evidence
+from neurogauge.harness.summary.weights import has_small_class
 
 _GRID = (15, 27)
 _CHANGES = ["Shift right", "Shift down", "Width", "Height", "Rotation"]
@@ -32,6 +33,8 @@ def _contexts(evidence: Evidence, fitted: dict[str, list[Columns]]) -> Section:
         "decoded_triangle": f"{method}: a triangle in 405 contexts",
         "exact_triangle": "The triangle, transformed exactly",
     }
+    if has_small_class(evidence.study):  # the average may be of a few people's images
+        del pictures["decoded_average"]
     figures: list[AnyFigure] = [
         Picture(title=title, methods=[method], caption=_LAYOUT, file=_share(evidence, first[key]))
         for key, title in pictures.items()

@@ -9,13 +9,18 @@ from neurogauge.core.privacy import is_small
 from neurogauge.harness.papers.sparse_dnn.importance import Importance, Region
 from neurogauge.harness.statistics.study import CellResult
 from neurogauge.harness.summary.evidence import Evidence
+from neurogauge.harness.summary.weights import has_small_class, uses_a_small_class
 
 _MOST_REGIONS = 25
 
 
 def sections(evidence: Evidence) -> list[Section]:
-    cells = _distinct_methods(evidence)
-    if not cells or not evidence.computed:
+    cells = {
+        name: own
+        for name, own in _distinct_methods(evidence).items()
+        if not uses_a_small_class(evidence.study, name)
+    }
+    if not cells or not evidence.computed or has_small_class(evidence.study):
         return []
     affine, truth = evidence.computed["grid"]["affine"], evidence.computed["truth"]
     methods = {name: Importance(own, affine, truth) for name, own in cells.items()}
