@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from neurogauge.core.dataset import Dataset, Exclusion, Participants
-from neurogauge.core.errors import InputError
+from neurogauge.core.errors import InputError, some
 from neurogauge.core.layout import Layout
 from neurogauge.core.modality import Block, Modality
 from neurogauge.datasets.assembly.validation import from_plugin
 from neurogauge.datasets.cohort.leaks import refuse_label_copies
-from neurogauge.datasets.cohort.persons import linked
-from neurogauge.datasets.formats.spelling import column_key
+from neurogauge.datasets.cohort.persons import is_person_column, linked
+from neurogauge.datasets.formats.spelling import column_key, is_unnamed
 from neurogauge.datasets.in_memory.indexes import indexes_of, persons_in, row_ids
 from neurogauge.datasets.in_memory.modalities import modalities_of
 from neurogauge.datasets.in_memory.people import column, holds_classes, participants, persons_given
@@ -32,6 +32,7 @@ def labelled(
     person: Any = None,
 ) -> Dataset:
     modalities, columns = modalities_of(X), _columns(covariates)
+    _refuse_id_columns(modalities)
     indexes = indexes_of([*_parts(X), y, site, group, person, *columns.values()])
     ids = row_ids(indexes, _rows(modalities))
     labels = column(y, "y", len(ids))
@@ -53,6 +54,17 @@ def unlabelled(X: Any, site: Any, covariates: Any, layouts: Mapping[str, Layout]
     ids = row_ids(indexes_of([*_parts(X), site, *columns.values()]), _rows(modalities))
     unknown = pd.Series(np.full(len(ids), np.nan))
     return Dataset(participants(ids, unknown, None, site, None, columns), modalities=modalities)
+
+
+def _refuse_id_columns(modalities: Mapping[str, Modality]) -> None:
+    """Row numbers and IDs follow the label in a sorted table, and so would predict it."""
+    tables = (one for one in modalities.values() if one.main == Block.TABLE)
+    names = (name for one in tables for name in one.geometry.names)
+    if ids := [f"'{name}'" for name in names if is_unnamed(name) or is_person_column(name)]:
+        raise InputError(
+            f"The column {some(ids)} holds IDs or row numbers, which are no feature. "
+            "Drop it, or make it the index with set_index."
+        )
 
 
 def _columns(covariates: Any) -> dict[Any, Any]:

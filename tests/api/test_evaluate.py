@@ -107,6 +107,8 @@ def test_the_same_code_in_another_session_is_the_same_method_and_other_code_is_n
         (lambda X, y: {"X": X[1:], "y": y[:-1]}, "same index in different orders"),
         (lambda X, y: {"X": X.assign(note="a")}, "note of 'X' are not numbers"),
         (lambda X, y: {"X": X.assign(group=y == "control")}, "'group' gives the label away"),
+        (lambda X, y: {"X": X.assign(**{"Unnamed: 0": range(60)})}, "IDs or row numbers"),
+        (lambda X, y: {"X": X.assign(subject_id=range(100, 160))}, "'subject_id' holds IDs"),
         (lambda X, y: {"X": np.ones((60, 4, 5))}, "Say what it is"),
         (lambda X, y: {"X": {"matrices": np.full((60, 4, 4), 2)}}, "must be correlations"),
         (lambda X, y: {"classes": ["control", "ill"]}, "'y' has patient"),
