@@ -50,7 +50,7 @@ def fit_model(board: BoardPlan, bench: Workbench, run: RunFolder | None) -> tupl
         benchmark=board.name,
         data=dataset.card,
         data_digest=board.stored.description.data_digest,
-        target=board.target_name,
+        target=dataset.card.label,
         target_unit=board.spec.target_unit,
         classes=list(people.classes),
         method=method.card,

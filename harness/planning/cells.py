@@ -9,7 +9,6 @@ from typing import Any, Self
 from neurogauge.core.curve import Subset
 from neurogauge.core.digests import digest
 from neurogauge.core.summary import MethodCard, board_name
-from neurogauge.datasets.catalogue import named_datasets
 from neurogauge.harness.cache.dataset_store import StoredDataset
 from neurogauge.harness.cache.environment import source_digest
 from neurogauge.harness.cache.keys import Ingredients, comparison_key, fold_digest
@@ -79,13 +78,6 @@ class BoardPlan:
     @property
     def name(self) -> str:
         return board_name(self.spec.name, self.variant)
-
-    @property
-    def target_name(self) -> str:
-        """The label's column, where the data comes from a table."""
-        table = self.spec.dataset or {}
-        named = named_datasets().get(str(table.get("use")))
-        return str({**(named.options if named else {}), **table}.get("label", ""))
 
     @property
     def split(self) -> SplitKind:

@@ -58,7 +58,7 @@ def record_design(plan: BoardPlan) -> Design:
         description=spec.description,
         split=describe_split(spec.split, plan.folds),
         confounds=_describe_confounds(spec.confounds),
-        target=plan.target_name,
+        target=dataset.card.label,
         target_unit=spec.target_unit,
         card=dataset.card,
         data_digest=plan.stored.description.data_digest,
