@@ -84,8 +84,7 @@ class Planner:
         self, file: BenchmarkFile, variant: str, spec: ExpandedSpec, request: Request
     ) -> BoardPlan:
         task, base = find_task(spec.task, spec.metric, spec.prevalence), file.path.parent
-        if task.options:
-            task.options.parse(spec.task_options, "task_options")
+        task.options.parse(spec.task_options, "task_options")
         for name in spec.exhibits:
             check_name("exhibit", name)
         resolved: dict[str, list[ResolvedMethod]] = {}

@@ -114,7 +114,7 @@ class Task:
     ranked: bool = True
     target: TargetRules | None = None
     """None for a task that predicts nothing about participants."""
-    options: type[Model] | None = None
+    options: type[Model] = Model
     """Checks `[task_options]` before anything runs."""
 
 

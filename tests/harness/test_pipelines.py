@@ -51,6 +51,7 @@ def test_a_variant_picks_a_grid_by_name_and_sets_a_steps_parameters(study):
             ['predictions = "a.csv"', "[[variants]]", 'name = "v"', 'params."a.csv".C = 1'],
             "no 'params' of its own",
         ),
+        (['use = "ridge"', "[task_options]", "corrected_gap = true"], "unknown key 'task_options"),
         (['steps = ["rigde"]'], "Did you mean 'ridge'"),
         (["steps = [3]"], "a step is a name"),
         (["steps = [[]]"], "steps"),

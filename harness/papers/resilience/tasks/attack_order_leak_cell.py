@@ -1,23 +1,17 @@
 """A cell that leaks on purpose. No method can do this, since none is given held-out labels."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
 from neurogauge.core.arrays import Array
 from neurogauge.core.errors import InputError
 from neurogauge.core.inputs import Inputs
-from neurogauge.core.models import Model
+from neurogauge.harness.papers.resilience.tasks.attack_order_leak import Options
 from neurogauge.harness.tasks.targets.classes import CLASSES
 from neurogauge.harness.tasks.task import CellContext, CellOutput, join_records
 from neurogauge.methods import contract
 from neurogauge.methods.connectome.resilience import Resilience, ResilienceCurve
-
-
-class Options(Model):
-    order: Literal["pooled", "own-group"] = "pooled"
-    labels: Literal["true", "shuffled"] = "true"
 
 
 def run(cell: CellContext) -> CellOutput:

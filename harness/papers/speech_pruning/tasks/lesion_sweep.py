@@ -8,8 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
 from neurogauge.core.arrays import Array, Columns
+from neurogauge.core.models import Model
 from neurogauge.harness.tasks.task import Estimate, Metric, Task
 
 PRUNING = "pruning"
@@ -20,6 +22,12 @@ CELL_LOSSES = tuple(
 )
 _CHANGE = 0.02
 """The smallest change in detection that counts: two words in a test of about a hundred."""
+
+
+class Options(Model):
+    hearings: int = Field(4, ge=1, le=100)
+    """How often the test sentences are heard, each time degraded anew."""
+    units_off: int = Field(2, ge=0, le=25)
 
 
 @dataclass(frozen=True)
@@ -149,4 +157,5 @@ TASK = Task(
     ),
     metrics=(*MEASURES, *CLAIMS),
     exhibits=("lesion-claims", "lesion-curves", "hallucinations"),
+    options=Options,
 )

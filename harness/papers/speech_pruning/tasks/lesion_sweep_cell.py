@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
-from pydantic import Field
 
 from neurogauge.core.arrays import Array
 from neurogauge.core.errors import InputError
 from neurogauge.core.modality import Block
-from neurogauge.core.models import Model
 from neurogauge.datasets.synthetic.speech import corpus_for
+from neurogauge.harness.papers.speech_pruning.tasks.lesion_sweep import Options
 from neurogauge.harness.tasks.task import CellContext, CellOutput
 from neurogauge.methods.speech import lesions
 from neurogauge.methods.speech.elman import Weights
@@ -27,12 +26,6 @@ from neurogauge.methods.speech.streams import (
 
 _PRUNING_LEVELS = (*range(0, 70, 2), *range(70, 101))
 _CELL_LOSS_LEVELS = (0, 2.5, 5, 7.5, 10, 15, *range(20, 100, 10))
-
-
-class Options(Model):
-    hearings: int = Field(4, ge=1, le=100)
-    """How often the test sentences are heard, each time degraded anew."""
-    units_off: int = Field(2, ge=0, le=25)
 
 
 @dataclass(frozen=True, eq=False)
