@@ -129,24 +129,9 @@ class Records:
         return [slice(start, stop) for start, stop in pairwise([0, *stops])]
 
     def estimate(self, metric: Metric) -> Estimates:
-        if metric.estimate_many and metric.pooled:
-            return self._shared_out(metric.estimate_many(self.columns, self._pool[self.cell]))
-        if metric.estimate_many:
-            return metric.estimate_many(self.columns, self.cell)
-        sizes = np.bincount(self.cell)
-        values, influence = np.full(len(sizes), np.nan), np.zeros(len(self.cell))
-        for cell, part in enumerate(self.cells()):
-            one = metric.estimate({name: column[part] for name, column in self.columns.items()})
-            if one is not None and np.isfinite(one.value):
-                values[cell] = one.value
-                if self.study.task.unit == "participant":
-                    influence[part] = one.influence
-        defined = ~np.isnan(values)
-        leverage = (defined / sizes)[self.cell]
-        if defined.any():
-            offsets = np.nan_to_num(values - np.average(values[defined], weights=sizes[defined]))
-            influence += leverage * offsets[self.cell]
-        return Estimates(values, influence, leverage)
+        if metric.pooled:
+            return self._shared_out(metric.measure(self.columns, self._pool[self.cell]))
+        return metric.measure(self.columns, self.cell)
 
     @cached_property
     def _pool(self) -> Array:

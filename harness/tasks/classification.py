@@ -8,7 +8,6 @@ TASK = Task(
     name="classification",
     runner="neurogauge.harness.tasks.prediction_cell:classify",
     unit="participant",
-    columns=("test_set", "row", "site", "label", "predicted", "score", "outlier"),
     metrics=(*classes.METRICS, *screening.METRICS),
     exhibits=("audit", "roc", "confusion", "calibration", "tuning"),
     target=CLASSES,

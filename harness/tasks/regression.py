@@ -15,7 +15,6 @@ TASK = Task(
     name="regression",
     runner="neurogauge.harness.tasks.prediction_cell:regress",
     unit="participant",
-    columns=("test_set", "row", "site", "label", "predicted", "outlier"),
     metrics=METRICS,
     exhibits=("audit", "errors", "tuning"),
     target=NUMBER,

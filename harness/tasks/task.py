@@ -27,25 +27,17 @@ class Fold:
     repeat: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """A metric's value on some records, and each record's first-order share of its error."""
-
-    value: float
-    influence: Array
-    """One number a record, summing to zero; the variance of `value` is their sum of squares."""
+Measure = Callable[[Columns, Array], Estimates]
+"""Scores many cells at once, given their records end to end and each record's cell, from 0."""
 
 
 @dataclass(frozen=True)
 class Metric:
     name: str
     title: str
-    estimate: Callable[[Columns], Estimate | None]
-    """Scores one cell's records of one test set; None where the metric is undefined."""
+    measure: Measure
     higher_is_better: bool | None = True
     bounds: tuple[float, float] = (0.0, 1.0)
-    estimate_many: Callable[[Columns, Array], Estimates] | None = None
-    """A faster `estimate`, given stacked records and each record's cell, numbered from 0."""
     gated: bool = False
     """The regression gate judges this metric as well as the first."""
     leaves_out: str = "whose site or fold has only one class"
@@ -105,8 +97,6 @@ class Task:
     """`module:function`, from a `CellContext` to a `CellOutput`. Only workers import it."""
     unit: Literal["participant", "network"]
     """What is resampled. A participant is a record's `row`; a network is a cell's seed."""
-    columns: tuple[str, ...]
-    """The columns of the records. Every task has `test_set`."""
     metrics: tuple[Metric, ...]
     """The first ranks the methods."""
     exhibits: tuple[str, ...] = ()

@@ -55,6 +55,11 @@ def study_of(people, scores, folds=None, split="fixed"):
     return Study(TASK if people.classes else regression.TASK, people, split, folds, cells)
 
 
+def alone(metric, records):
+    """A metric on the records of one cell."""
+    return metric.measure(records, np.zeros(len(next(iter(records.values()))), int))
+
+
 def pick(items, **wanted):
     (found,) = (one for one in items if all(getattr(one, k) == v for k, v in wanted.items()))
     return found

@@ -14,6 +14,7 @@ from neurogauge.harness.planning.splits import make_folds
 from neurogauge.harness.spec.split import SplitSpec
 from neurogauge.harness.tasks.task import CellContext
 from neurogauge.methods.speech.network import SpeechNetwork
+from tests.harness.studies import alone
 
 
 def like_the_paper():
@@ -45,7 +46,7 @@ def like_the_paper():
 
 
 def failing(records):
-    return {claim.name for claim in CLAIMS if claim.estimate(records).value != 1}
+    return {claim.name for claim in CLAIMS if alone(claim, records).values[0] != 1}
 
 
 def test_every_claim_holds_for_the_papers_network():
@@ -101,7 +102,10 @@ def run_cell(corpus):
 def test_the_records_count_what_the_transcripts_show():
     corpus = speech.load(speech.Options(), None)
     _, output = run_cell(corpus)
-    assert tuple(output.records) == TASK.columns
+    assert tuple(output.records) == (
+        *("test_set", "lesion", "level", "detection", "misidentification", "hallucinations"),
+        *("hallucinated_wont", "hallucinated_in_order", "validation_detection", "synapse_loss"),
+    )
     sweep, spoken = Sweep(output.records), output.artefacts["spoken"]
     heard = output.artefacts["heard"]
     detection = (heard == spoken)[:, spoken >= 0].mean(axis=1)

@@ -12,12 +12,12 @@ from neurogauge.harness.statistics.analysis import overall_scores
 from neurogauge.harness.tasks.classification import TASK
 from neurogauge.harness.tasks.metrics import number
 from neurogauge.harness.tasks.metrics.screening import predictive_values
-from tests.harness.studies import cohort, folds_of, pick, records_of, study_of
+from tests.harness.studies import alone, cohort, folds_of, pick, records_of, study_of
 
 
 def value(name, records):
-    estimate = pick(TASK.metrics, name=name).estimate(records)
-    return estimate and estimate.value
+    [found] = alone(pick(TASK.metrics, name=name), records).values
+    return None if np.isnan(found) else found
 
 
 def draw(seed, classes, size=60):
@@ -62,8 +62,8 @@ def test_many_cells_at_once_equal_each_alone(seed, classes, cells):
     records, cell = draw(seed, classes), np.sort(np.arange(60) % cells)
     parts = [{name: column[cell == k] for name, column in records.items()} for k in range(cells)]
     for metric in TASK.metrics:
-        alone = np.array([value(metric.name, part) for part in parts], dtype=float)
-        np.testing.assert_allclose(metric.estimate_many(records, cell).values, alone, atol=1e-12)
+        each = np.array([value(metric.name, part) for part in parts], dtype=float)
+        np.testing.assert_allclose(metric.measure(records, cell).values, each, atol=1e-12)
 
 
 def test_knowing_the_site_earns_no_within_site_auc():
@@ -148,7 +148,7 @@ def test_predictive_values_at_a_prevalence_equal_a_reweighted_precision(seed, pr
         expected = metrics.precision_score(
             label, records["predicted"], pos_label=positive, sample_weight=weights
         )
-        assert metric.estimate(records).value == pytest.approx(expected)
+        assert alone(metric, records).values[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -161,10 +161,10 @@ def test_influence_values_are_what_leaving_each_person_out_changes(metric):
     if metric in number.METRICS:
         people, predicted = draw_numbers(0, size=300)
         records = records_of(people, np.arange(300), predicted)
-    whole = metric.estimate(records)
+    whole = alone(metric, records)
     without = [
-        metric.estimate({name: np.delete(column, row) for name, column in records.items()}).value
+        alone(metric, {key: np.delete(column, row) for key, column in records.items()}).values[0]
         for row in range(300)
     ]
-    changes = whole.value - np.array(without)
+    changes = whole.values[0] - np.array(without)
     assert np.linalg.norm(whole.influence - changes) < 0.15 * np.linalg.norm(changes)

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 from neurogauge.harness.statistics.analysis import analyse, overall_scores
 from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.statistics.uncertainty import holm
-from neurogauge.harness.tasks.task import Estimate, Fold, Metric, Task
+from neurogauge.harness.tasks.metrics.building import cell_by_cell
+from neurogauge.harness.tasks.task import Fold, Metric, Task
 from tests.harness.studies import cohort, folds_of, pick, study_of
 from tests.reference.statistics import delong_variance
 from tests.simulations import coverage
@@ -179,7 +180,7 @@ def test_holm_equals_the_textbook_example():
 
 
 def networks(bounds, **values):
-    metric = Metric("x", "X", lambda r: Estimate(r["x"].mean(), np.zeros(1)), None, bounds)
+    metric = Metric("x", "X", cell_by_cell(lambda r: r["x"].mean()), None, bounds)
     fold = Fold("all", np.arange(2), {"test": np.arange(2)})
     cells = {
         name: [
@@ -188,7 +189,7 @@ def networks(bounds, **values):
         ]
         for name, by_seed in values.items()
     }
-    task = Task("lesions", "", "network", ("test_set", "x"), (metric,))
+    task = Task("lesions", "", "network", (metric,))
     return analyse(Study(task, cohort(LABELS[:2]), "fixed", [fold], cells))
 
 

@@ -1,28 +1,19 @@
 """What the metrics of both tasks are built from."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.estimates import Estimates
-from neurogauge.harness.tasks.task import Estimate, Metric
-
-Estimator = Callable[[Columns, Array], Estimates]
-"""Takes stacked records and each record's cell, numbered from 0."""
-
-
-def metric(name: str, title: str, many: Estimator, **fields: Any) -> Metric:
-    return Metric(name, title, partial(_one_cell, many), estimate_many=many, **fields)
+from neurogauge.harness.tasks.task import Measure
 
 
 def undefined(cell: Array) -> Estimates:
     return Estimates(np.full(cell.max() + 1, np.nan), np.zeros(len(cell)), np.zeros(len(cell)))
 
 
-def within_sites(many: Estimator) -> Estimator:
+def within_sites(measure: Measure) -> Measure:
     """The size-weighted mean over a cell's sites, so that knowing the scanner earns nothing."""
 
     def estimate(records: Columns, cell: Array) -> Estimates:
@@ -30,7 +21,7 @@ def within_sites(many: Estimator) -> Estimator:
             return undefined(cell)
         sites, site = np.unique(records["site"], return_inverse=True)
         strata, stratum = np.unique(cell * len(sites) + site, return_inverse=True)
-        within, owner = many(records, stratum), strata // len(sites)
+        within, owner = measure(records, stratum), strata // len(sites)
         sizes = np.bincount(stratum) * ~np.isnan(within.values)
         totals = np.bincount(owner, sizes)
         weights = sizes / np.maximum(totals, 1)[owner]
@@ -44,9 +35,16 @@ def within_sites(many: Estimator) -> Estimator:
     return estimate
 
 
-def _one_cell(many: Estimator, records: Columns) -> Estimate | None:
-    if not len(records["label"]):
-        return None
-    estimates = many(records, np.zeros(len(records["label"]), dtype=np.int64))
-    value = float(estimates.values[0])
-    return None if np.isnan(value) else Estimate(value, estimates.influence)
+def cell_by_cell(value_of: Callable[[Columns], float]) -> Measure:
+    """For a task whose unit is the cell's network, so that no record has an influence."""
+
+    def measure(records: Columns, cell: Array) -> Estimates:
+        own = (cell == index for index in range(cell.max() + 1))
+        values = np.array(
+            [value_of({name: column[rows] for name, column in records.items()}) for rows in own],
+            float,
+        )
+        nothing = np.zeros(len(cell))
+        return Estimates(np.where(np.isfinite(values), values, np.nan), nothing, nothing)
+
+    return measure

@@ -11,7 +11,8 @@ import numpy as np
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.estimates import Estimates, class_mean, rate
 from neurogauge.core.merit import auc
-from neurogauge.harness.tasks.metrics.building import metric, within_sites
+from neurogauge.harness.tasks.metrics.building import within_sites
+from neurogauge.harness.tasks.task import Metric
 
 
 def _auc(records: Columns, cell: Array) -> Estimates:
@@ -50,11 +51,11 @@ def _specificity(records: Columns, cell: Array) -> Estimates:
 
 
 # Of the variance of a right-or-wrong outcome, only this share follows the model's score.
-_counted = partial(metric, overlap_weight=2 / np.pi)
+_counted = partial(Metric, overlap_weight=2 / np.pi)
 
 METRICS = (
-    metric("auc", "AUC", _auc, gated=True, chance=0.5),
-    metric("within_site_auc", "Within-site AUC", within_sites(_auc), chance=0.5),
+    Metric("auc", "AUC", _auc, gated=True, chance=0.5),
+    Metric("within_site_auc", "Within-site AUC", within_sites(_auc), chance=0.5),
     _counted(
         "balanced_accuracy",
         "Balanced accuracy",
@@ -64,6 +65,6 @@ METRICS = (
     ),
     _counted("accuracy", "Accuracy", _accuracy, gated=True, chance="measured"),
     _counted("error_rate", "Error rate", _error_rate, higher_is_better=False, chance="measured"),
-    metric("sensitivity", "Sensitivity", _sensitivity, leaves_out="of the reference class"),
-    metric("specificity", "Specificity", _specificity, leaves_out="of the second class"),
+    Metric("sensitivity", "Sensitivity", _sensitivity, leaves_out="of the reference class"),
+    Metric("specificity", "Specificity", _specificity, leaves_out="of the second class"),
 )

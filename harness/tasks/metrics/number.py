@@ -11,7 +11,8 @@ import numpy as np
 
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.estimates import Estimates, rate
-from neurogauge.harness.tasks.metrics.building import metric, within_sites
+from neurogauge.harness.tasks.metrics.building import within_sites
+from neurogauge.harness.tasks.task import Metric
 
 _FEWEST_FOR_CORRELATION = 3
 _ROUNDING = 1e-12
@@ -62,7 +63,7 @@ def _standardised(values: Array, cell: Array) -> tuple[Array, Array]:
 
 
 _error = partial(
-    metric,
+    Metric,
     higher_is_better=False,
     bounds=(0, inf),
     gated=True,
@@ -71,12 +72,12 @@ _error = partial(
     skewed_by_site=True,
 )
 # Simulations set this weight: the training set moves these two more than it moves an error.
-_agreement = partial(metric, chance=0.0, pooled=True, skewed_by_site=True, overlap_weight=1.4)
+_agreement = partial(Metric, chance=0.0, pooled=True, skewed_by_site=True, overlap_weight=1.4)
 
 METRICS = (
     _error("mae", "MAE", _mae),
     _agreement("correlation", "Correlation", _correlation, bounds=(-1, 1)),
-    metric(
+    Metric(
         "within_site_correlation",
         "Within-site correlation",
         within_sites(_correlation),

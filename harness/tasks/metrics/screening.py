@@ -8,7 +8,7 @@ import numpy as np
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.estimates import Estimates, class_mean, rate
 from neurogauge.core.merit import ties
-from neurogauge.harness.tasks.metrics.building import metric, undefined
+from neurogauge.harness.tasks.metrics.building import undefined
 from neurogauge.harness.tasks.task import Metric
 
 
@@ -82,7 +82,7 @@ def predictive_values(prevalence: float | None = None) -> tuple[Metric, ...]:
     """At the share of cases among those tested, or else at a stated one."""
     at = "" if prevalence is None else f" at {prevalence * 100:g}% prevalence"
     return tuple(
-        metric(
+        Metric(
             name,
             name.upper() + at,
             partial(_predictive_value, positive=positive, prevalence=prevalence),
@@ -94,8 +94,8 @@ def predictive_values(prevalence: float | None = None) -> tuple[Metric, ...]:
 
 
 METRICS = (
-    metric("average_precision", "Average precision", _average_precision),
-    metric(
+    Metric("average_precision", "Average precision", _average_precision),
+    Metric(
         "brier",
         "Brier score",
         _brier,

@@ -7,12 +7,12 @@ A claim scores 1 or 0 for a network, so its mean is the share of networks in whi
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 from pydantic import Field
 
 from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.models import Model
-from neurogauge.harness.tasks.task import Estimate, Metric, Task
+from neurogauge.harness.tasks.metrics.building import cell_by_cell
+from neurogauge.harness.tasks.task import Metric, Task
 
 PRUNING = "pruning"
 CELL_LOSSES = tuple(
@@ -74,10 +74,7 @@ class Sweep:
 def _metric(
     name: str, title: str, value: Callable[[Sweep], float], higher: bool | None = None
 ) -> Metric:
-    def estimate(records: Columns) -> Estimate:
-        return Estimate(float(value(Sweep(records))), np.zeros(len(records["level"])))
-
-    return Metric(name, title, estimate, higher)
+    return Metric(name, title, cell_by_cell(lambda records: value(Sweep(records))), higher)
 
 
 MEASURES = (
@@ -151,10 +148,6 @@ TASK = Task(
     name="lesion-sweep",
     runner="neurogauge.harness.papers.speech_pruning.tasks.lesion_sweep_cell:run",
     unit="network",
-    columns=(
-        *("test_set", "lesion", "level", "detection", "misidentification", "hallucinations"),
-        *("hallucinated_wont", "hallucinated_in_order", "validation_detection", "synapse_loss"),
-    ),
     metrics=(*MEASURES, *CLAIMS),
     exhibits=("lesion-claims", "lesion-curves", "hallucinations"),
     options=Options,
