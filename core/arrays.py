@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Columns = Mapping[str, Array]
 """A table: equally long arrays by column name."""
+FLOATS = [np.float64, np.float32]
+"""For scikit-learn's checks: single precision stays, and anything else becomes double."""
 
 
 def codes(values: Array) -> Array:

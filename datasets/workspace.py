@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from neurogauge.core.arrays import Array
 from neurogauge.core.errors import InputError
+from neurogauge.core.files import stamp
 
 Stamp = list[int] | None
 
@@ -35,7 +36,7 @@ class Workspace:
         path = self.base / Path(name).expanduser()
         if not path.is_file():
             raise InputError(f"{path}: no such file.")
-        self.stamps[str(path)] = _stamp(path)
+        self.stamps[str(path)] = stamp(path)
         return path
 
     def glob(self, pattern: str) -> list[Path]:
@@ -66,7 +67,7 @@ class Workspace:
         return array
 
     def unchanged(self) -> bool:
-        return all(_stamp(Path(name)) == stamp for name, stamp in self.stamps.items()) and all(
+        return all(stamp(name) == known for name, known in self.stamps.items()) and all(
             _match(pattern) == names for pattern, names in self.matches.items()
         )
 
@@ -74,12 +75,3 @@ class Workspace:
 def _match(pattern: str) -> list[str]:
     names = glob.glob(pattern, recursive=True)  # noqa: PTH207
     return sorted(name for name in names if Path(name).is_file())
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    # The change time catches an edit that keeps the size and restores the modification time.
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]

@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from neurogauge.core.arrays import Array
+from neurogauge.core.arrays import FLOATS, Array
 from neurogauge.core.errors import InputError
 from neurogauge.core.inputs import Inputs
 from neurogauge.core.modality import Block, Geometry
@@ -67,8 +67,7 @@ class Method(BaseEstimator):
         if block != Block.TABLE:
             blocks: dict[str, Any] = {str(block): X}
             return Inputs.of(**blocks)
-        floats = [np.float64, np.float32]
-        table = validate_data(self, X, reset=reset, dtype=floats, ensure_all_finite="allow-nan")
+        table = validate_data(self, X, reset=reset, dtype=FLOATS, ensure_all_finite="allow-nan")
         names = tuple(getattr(self, "feature_names_in_", ()))
         return Inputs.of(table=table, geometry=Geometry(names=names))
 

@@ -49,10 +49,12 @@ def load(options: Options, workspace: Workspace) -> Dataset:
     if not options.training_columns:
         refuse_label_copies(values, names, roster.participants.target, source)
     notes = {
-        "a feature is missing, and is imputed from training data": gaps.any(1).sum(),
-        "a feature that nobody has is left out": len(roster) * (not columns.all()),
-        "a column of row numbers is left out": len(roster) * any(t.had_row_numbers for t in tables),
+        "a feature is missing, and is imputed from training data": int(gaps.any(1).sum()),
     }
+    if not columns.all():
+        notes["a feature that nobody has is left out"] = len(roster)
+    if any(table.had_row_numbers for table in tables):
+        notes["a column of row numbers is left out"] = len(roster)
     return roster.noting(notes).dataset(
         {Block.TABLE: values}, geometry=Geometry(names=tuple(names))
     )

@@ -16,7 +16,7 @@ from neurogauge.harness.cache.packing import pack_folds
 from neurogauge.harness.cache.store import Cache
 from neurogauge.harness.planning.orders import CellOrder, MethodOrder
 from neurogauge.harness.spec.benchmark import BenchmarkSpec
-from neurogauge.harness.statistics.study import SplitKind
+from neurogauge.harness.spec.split import SplitKind
 from neurogauge.harness.tasks.halves import halved_folds
 from neurogauge.harness.tasks.task import Fold, Task
 

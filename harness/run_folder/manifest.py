@@ -11,7 +11,7 @@ from neurogauge.core.models import Model
 from neurogauge.core.summary import FORMAT, MethodCard, Provenance
 from neurogauge.harness.cache.keys import Ingredients
 from neurogauge.harness.spec.request import Request
-from neurogauge.harness.statistics.study import SplitKind
+from neurogauge.harness.spec.split import SplitKind
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 InnerPath = Annotated[str, Field(pattern=r"^(\w+/)?\w[\w.-]*$")]

@@ -7,6 +7,9 @@ from pydantic import Field, field_validator, model_validator
 from neurogauge.core.errors import some
 from neurogauge.core.models import Model
 
+SplitKind = Literal["leave-site-out", "k-fold", "holdout", "external", "fixed"]
+"""`fixed` is a dataset's own test sets."""
+
 MOST_TRAIN_SIZES = 50
 _KEYS_OF_EVERY_KIND = {"kind", "seed", "inner_folds", "train_sizes", "half_fits"}
 _SPLIT_KEYS: dict[str, set[str]] = {
@@ -19,8 +22,7 @@ _SPLIT_KEYS: dict[str, set[str]] = {
 
 
 class SplitSpec(Model):
-    kind: Literal["leave-site-out", "k-fold", "holdout", "external", "fixed"] = "fixed"
-    """`fixed` is the dataset's own test sets."""
+    kind: SplitKind = "fixed"
     folds: int | None = Field(None, ge=2)
     repeats: int = Field(1, ge=1, le=1000)
     test_size: float = Field(0.25, gt=0, lt=1)

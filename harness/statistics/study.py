@@ -6,10 +6,8 @@ from typing import Literal
 
 from neurogauge.core.arrays import Columns
 from neurogauge.core.dataset import Participants
+from neurogauge.harness.spec.split import SplitKind
 from neurogauge.harness.tasks.task import Fold, Task
-
-SplitKind = Literal["leave-site-out", "k-fold", "holdout", "external", "fixed"]
-"""`fixed` is a dataset's own test sets."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_clas
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from neurogauge.core.arrays import Array, column_runs
+from neurogauge.core.arrays import FLOATS, Array, column_runs
 from neurogauge.core.errors import InputError
 from neurogauge.methods.baselines.row_space import (
     RowSpace,
@@ -20,8 +20,6 @@ from neurogauge.methods.baselines.row_space import (
 from neurogauge.methods.baselines.scaling import Scale
 from neurogauge.methods.contract import class_scores, decision_scores
 from neurogauge.methods.params import check_params
-
-FLOATS = [np.float64, np.float32]
 
 
 class Penalised(BaseEstimator):

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from neurogauge.core.arrays import Array
+from neurogauge.core.arrays import FLOATS, Array
 from neurogauge.core.errors import InputError
 from neurogauge.methods import contract
 from neurogauge.methods.params import check_params
@@ -62,8 +62,7 @@ class Predictor(BaseEstimator):
         return self.solve(X, self.encode(y), values)
 
     def _checked(self, X: Any, **options: Any) -> Any:
-        floats = [np.float64, np.float32]
-        return validate_data(self, X, dtype=floats, allow_nd=self.any_shape, **options)
+        return validate_data(self, X, dtype=FLOATS, allow_nd=self.any_shape, **options)
 
 
 class _ForClasses(ClassifierMixin):

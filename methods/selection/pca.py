@@ -8,11 +8,10 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from neurogauge.core.arrays import Array
+from neurogauge.core.arrays import FLOATS, Array
 from neurogauge.core.errors import InputError
 from neurogauge.methods.baselines.scaling import Scale
 from neurogauge.methods.params import Count, check_params
-from neurogauge.methods.selection.selection import FLOATS
 
 _NEGLIGIBLE_VARIANCE = 1e-6  # of the first component's; single precision resolves no less
 

@@ -8,10 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from neurogauge.core.arrays import Array, codes
+from neurogauge.core.arrays import FLOATS, Array, codes
 from neurogauge.methods.params import check_params
-
-FLOATS = [np.float64, np.float32]
 
 
 class Selection(TransformerMixin, BaseEstimator):
