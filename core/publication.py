@@ -13,6 +13,9 @@ from neurogauge.core.summary import Board, MethodCard, Summary
 
 _ARTEFACT = re.compile(r"[\w-]{1,100}\.(npy|png|nii\.gz)", re.ASCII)
 
+RUNS = "runs"
+"""The folder in which a site keeps its runs, and what it must remember between publications."""
+
 Trend = Literal[
     "first",
     "reproduced",
@@ -82,7 +85,7 @@ class Publication:
 
 def run_home(run: str) -> str:
     """The folder of a run's shareable part, within a site."""
-    return f"runs/{run}"
+    return f"{RUNS}/{run}"
 
 
 def artefact_path(folder: Path, name: str) -> Path | None:

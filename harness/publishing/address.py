@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from neurogauge.core.errors import InputError
-from neurogauge.core.publication import run_home
+from neurogauge.core.publication import RUNS
 
-_FILE = run_home("code.json")
+_FILE = f"{RUNS}/code.json"
 _HOST, _PATH = r"[A-Za-z0-9][A-Za-z0-9.-]*", r"[\w.~%+/-]+?"
 # A remote may hold a user name or a token, which must never be published.
 _FORMS = (

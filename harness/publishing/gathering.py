@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from neurogauge.core.digests import digest
 from neurogauge.core.errors import InputError
 from neurogauge.core.figures import BrainMap, Picture
-from neurogauge.core.publication import Leaderboard, Publication, artefact_path, run_home
+from neurogauge.core.publication import RUNS, Leaderboard, Publication, artefact_path, run_home
 from neurogauge.core.summary import Summary
 from neurogauge.harness.claims.scorecard import scorecard
 from neurogauge.harness.publishing.changes import changes
@@ -19,8 +19,8 @@ from neurogauge.harness.publishing.pairs import PairedTests
 from neurogauge.harness.run_folder.reading import ARTEFACTS, SITE_CHECKS, SUMMARY, RunFolder
 
 _ID_DIGITS = 12
-_TESTS = run_home("paired-tests.json")
-_ORDER = run_home("order.json")
+_TESTS = f"{RUNS}/paired-tests.json"
+_ORDER = f"{RUNS}/order.json"
 
 
 def gather(paths: Sequence[Path], site: Path) -> tuple[Publication, dict[str, bytes]]:

@@ -30,7 +30,7 @@ _DERIVED = (REPORT, AUDIT, SITE_CHECKS)
 
 
 @contextmanager
-def claim(out: Path, benchmarks: Iterable[str]) -> Iterator[RunFolder | None]:
+def locked(out: Path, benchmarks: Iterable[str]) -> Iterator[RunFolder | None]:
     """Hold `out` for one run, and yield the earlier run of these benchmarks that is in it."""
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / _LOCK)

@@ -27,7 +27,9 @@ def describe_run(request: Request, bench: Workbench) -> Provenance:
     )
 
 
-def settings_of(benchmarks: Sequence[BenchmarkFile], plans: list[BoardPlan]) -> dict[str, Settings]:
+def shared_settings(
+    benchmarks: Sequence[BenchmarkFile], plans: list[BoardPlan]
+) -> dict[str, Settings]:
     settings = {}
     for file in benchmarks:
         if datasets := [plan.stored.dataset for plan in plans if plan.spec.name == file.spec.name]:

@@ -56,7 +56,7 @@ def veiled(study: Study) -> Study:
     )
 
 
-def beside(study: Study, earlier: Iterable[Study]) -> Study:
+def guarded_against(study: Study, earlier: Iterable[Study]) -> Study:
     """Marked if subtracting its tables from those of an earlier variant would describe a few."""
     withholds: Literal["details", "classes"] | None = None
     for other in earlier if study.task.unit == "participant" else ():

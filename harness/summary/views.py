@@ -10,7 +10,7 @@ from neurogauge.harness.statistics.study import Study
 from neurogauge.harness.statistics.variants import compare_variants
 from neurogauge.harness.summary.shareable import shareable_statistics
 from neurogauge.harness.summary.subgroups import subgroups_of_the_best
-from neurogauge.harness.summary.veil import beside, veiled
+from neurogauge.harness.summary.veil import guarded_against, veiled
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class View:
 def views_of(studies: Mapping[str, Study]) -> dict[str, tuple[View, View]]:
     """By variant: the owner's view, and the shareable one."""
     views = {
-        variant: _views(beside(study, list(studies.values())[:place]))
+        variant: _views(guarded_against(study, list(studies.values())[:place]))
         for place, (variant, study) in enumerate(studies.items())
     }
     shown = {

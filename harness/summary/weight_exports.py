@@ -11,7 +11,7 @@ from neurogauge.harness.run_folder.contents import read_geometry
 from neurogauge.harness.run_folder.reading import RunFolder
 from neurogauge.harness.spec.grids import names_meant
 from neurogauge.harness.statistics.study import Study
-from neurogauge.harness.summary.veil import beside
+from neurogauge.harness.summary.veil import guarded_against
 from neurogauge.harness.summary.weights import (
     PooledWeights,
     has_small_class,
@@ -31,7 +31,7 @@ def weights_table(run: RunFolder, shareable: bool) -> Table:
     rows: list[Any] = []
     variants: dict[str, list[Study]] = defaultdict(list)
     for board in (board for board in run.manifest.boards if not board.subset):
-        study = beside(run.study(board), variants[board.benchmark])
+        study = guarded_against(run.study(board), variants[board.benchmark])
         variants[board.benchmark].append(study)
         if shareable and has_small_class(study):
             continue

@@ -11,7 +11,7 @@ import neurogauge
 from neurogauge import InputError
 from neurogauge.core.digests import digest_file
 from neurogauge.harness.run_folder.reading import seal_of
-from neurogauge.harness.run_folder.writing import claim
+from neurogauge.harness.run_folder.writing import locked
 from tests.study import method, predictions
 
 
@@ -71,7 +71,7 @@ def test_two_runs_can_share_a_cache_but_not_a_folder(study):
     both = [study.start("run", "study.toml", "--out", out) for out in "ab"]
     assert [process.wait() for process in both] == [0, 0]
     assert predictions(study.folder / "a") == predictions(study.folder / "b")
-    with claim(study.folder / "a", ["study"]):
+    with locked(study.folder / "a", ["study"]):
         assert "Another run" in study.cli("run", "study.toml", "--out", "a").stderr
 
 
