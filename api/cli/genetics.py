@@ -1,6 +1,9 @@
 """The `prs` command."""
 
 import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +13,25 @@ from typer import Option
 from neurogauge.core.errors import InputError
 
 
+class _WithoutExtras:
+    """Arrow imports pandas and numba imports scipy if they can, which is a third of the command."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name in ("pandas", "scipy"):
+            raise ModuleNotFoundError(name)
+
+
+@contextmanager
+def _without_extras() -> Iterator[None]:
+    sys.meta_path.insert(0, _WithoutExtras)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(_WithoutExtras)
+
+
+@_without_extras()
 def prs_command(
     bfile: Annotated[Path, Option(metavar="PREFIX", help="PLINK's .bed, .bim and .fam.")],
     sumstats: Annotated[Path, Option(metavar="FILE", help="GWAS summary statistics.")],

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -174,6 +176,20 @@ def test_the_command_prints_ids_and_scores_as_csv(tmp_path):
     assert [name for name, _ in rows] == expected.ids
     np.testing.assert_allclose([float(score) for _, score in rows], expected.scores)
     assert "50 of 50 summary rows" in result.stderr
+
+
+def test_the_command_reads_frequencies_and_clumps_without_pandas_or_scipy(tmp_path):
+    prefix = tmp_path / "cohort"
+    table = write_fileset(prefix, 60, 300, 0.05)
+    table["FRQ"] = np.nanmean(effect_counts(prefix, table), axis=0) / 2
+    sumstats = saved(table, tmp_path / "gwas.txt")
+    words = ["-m", "neurogauge", "prs", f"--bfile={prefix}", f"--sumstats={sumstats}"]
+    done = subprocess.run([sys.executable, "-Ximporttime", *words], capture_output=True, text=True)
+    scores = [float(line.split(",")[1]) for line in done.stdout.splitlines()[1:]]
+    np.testing.assert_allclose(scores, prs(prefix, sumstats).scores)
+    assert " numba.core" in done.stderr
+    assert " pandas.core" not in done.stderr
+    assert " scipy._lib" not in done.stderr
 
 
 def effect_counts(prefix, table):
