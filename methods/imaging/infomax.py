@@ -1,5 +1,7 @@
 """Spatial Infomax ICA (Bell and Sejnowski 1995): voxels are the samples, people the mixtures."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from picard import picard
 
@@ -10,14 +12,27 @@ from neurogauge.methods.selection.pca import leading_eigenpairs
 _SAMPLES_PER_UNKNOWN = 45
 _FEWEST_SAMPLES = 18_000
 _SPARE_AXES = 12
-_OPENING_STEPS = 10  # of FastICA, which are cheaper and save some of Picard's
-_TOLERANCE = 2e-4
 _REMEMBERED_STEPS = 15
 _MOST_ITERATIONS = 2000
 _NEGLIGIBLE_VARIANCE = 1e-6
 
 
-def independent_filters(voxels: Array, components: int, mask: Array | None = None) -> Array:
+@dataclass(frozen=True)
+class Search:
+    opening_steps: int
+    """Of FastICA, which are cheaper and save some of Picard's."""
+    tolerance: float
+    """The largest gradient at which Picard stops."""
+
+
+THOROUGH = Search(opening_steps=10, tolerance=2e-4)
+AMONG_NOISE = Search(opening_steps=30, tolerance=1e-3)
+"""For many components of fMRI. The networks settle early, and then only the noise still turns."""
+
+
+def independent_filters(
+    voxels: Array, components: int, mask: Array | None = None, search: Search = THOROUGH
+) -> Array:
     """`[components, voxels]`, whose products with a map are its least-squares loadings.
 
     Neighbouring voxels say much the same, so the unmixing matrix is fitted to evenly spaced ones;
@@ -36,8 +51,8 @@ def independent_filters(voxels: Array, components: int, mask: Array | None = Non
         extended=False,
         whiten=False,
         w_init=np.eye(components),
-        fastica_it=_OPENING_STEPS,
-        tol=_TOLERANCE,
+        fastica_it=search.opening_steps,
+        tol=search.tolerance,
         m=_REMEMBERED_STEPS,
         max_iter=_MOST_ITERATIONS,
     )[1]

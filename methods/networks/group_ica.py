@@ -12,7 +12,7 @@ from neurogauge.core.errors import InputError
 from neurogauge.core.inputs import Inputs
 from neurogauge.core.modality import Block
 from neurogauge.methods.connectome.representation import pair_names
-from neurogauge.methods.imaging.infomax import independent_filters, maps_of
+from neurogauge.methods.imaging.infomax import AMONG_NOISE, THOROUGH, independent_filters, maps_of
 from neurogauge.methods.networks.group_pca import principal_maps
 from neurogauge.methods.networks.scans import each_scan, is_voxelwise, place_count
 from neurogauge.methods.params import check_params
@@ -94,7 +94,8 @@ class GroupICA(ComponentCorrelations):
         count = self._count(inputs)
         refuse_unread(inputs, *self.blocks)
         principal = principal_maps(each_scan(inputs), place_count(inputs), count)
-        filters = independent_filters(principal, count)
+        search = AMONG_NOISE if is_voxelwise(inputs) else THOROUGH
+        filters = independent_filters(principal, count, search=search)
         maps = maps_of(filters)
         peaks = np.take_along_axis(maps, np.abs(maps).argmax(axis=1)[:, None], axis=1)
         scale = np.sign(peaks) * maps.std(axis=1, keepdims=True)

@@ -14,6 +14,7 @@ from neurogauge.core.inputs import Inputs
 from neurogauge.datasets.synthetic import voxelwise
 from neurogauge.datasets.workspace import Workspace
 from neurogauge.methods.connectome.binarising import above_mean
+from neurogauge.methods.imaging import infomax
 from neurogauge.methods.networks import description, scans
 from neurogauge.methods.networks.connectivity import NetworkConnectivity
 from neurogauge.methods.networks.group_ica import GroupICA
@@ -46,6 +47,17 @@ def test_planted_networks_are_recovered_kept_and_named(cohort, fitted):
     assert set(partners) <= set(fitted.kept_)
     networks = description.atlas_networks(fitted.ica_.maps_[partners], cohort.inputs())
     assert networks == list(cohort.geometry.networks[::2])
+
+
+def test_stopping_early_among_noise_leaves_the_networks_as_they_are(cohort):
+    inputs = cohort.inputs()
+    principal = principal_maps(scans.each_scan(inputs), scans.place_count(inputs), 40)
+    thorough, early = (
+        infomax.maps_of(infomax.independent_filters(principal, 40, search=search))
+        for search in (infomax.THOROUGH, infomax.AMONG_NOISE)
+    )
+    networks = thorough[description.match_maps(cohort.truth["planted_maps"], thorough)[0]]
+    assert description.match_maps(networks, early)[1].min() > 0.999
 
 
 def test_planted_artefacts_are_rejected_by_their_rules(cohort, fitted):
