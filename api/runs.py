@@ -189,7 +189,8 @@ def run(
     if image and not container:
         raise InputError("--image goes with --container.")
     where = {"image": (image or DEFAULT_IMAGE) if container else None, "scheduler": scheduler}
-    with open_workbench(read_profile(Path(profile)), jobs, quiet, None, **where) as bench:
+    limits, expect_cells = read_profile(Path(profile)), fresh or not folder.exists()
+    with open_workbench(limits, jobs, quiet, None, **where, expect_cells=expect_cells) as bench:
         execute(request, bench, folder, fresh)
     finished = Run(folder)
     if not finished.report.is_file():

@@ -21,6 +21,8 @@ from neurogauge.terminal import progress_for
 
 PathLike = str | os.PathLike[str]
 
+_NEEDED_AFTER_CELLS = ("neurogauge.harness.summary.boards", "neurogauge.reports.report")
+
 
 def data_folder(data_dir: PathLike | None) -> str | None:
     given = data_dir or os.environ.get("NEUROGAUGE_DATA")
@@ -77,6 +79,7 @@ def open_workbench(
     cache: Path | None = None,
     image: str | None = None,
     scheduler: str | None = None,
+    expect_cells: bool = False,
 ) -> Iterator[Workbench]:
     """A workbench whose workers are stopped when the block ends, however it ends."""
     if jobs is not None and jobs < 1:
@@ -85,7 +88,9 @@ def open_workbench(
     sweep(store)
     executor = _executor(profile, jobs, store, progress, image, scheduler)
     with closing(executor), store.scratch():
-        yield Workbench(profile, executor, store, progress)
+        if expect_cells and isinstance(executor, Supervisor) and not image:
+            executor.start_worker()
+        yield Workbench(profile, executor, store, progress, _NEEDED_AFTER_CELLS)
 
 
 def _executor(

@@ -4,9 +4,8 @@ import os
 import sys
 import time
 from functools import cache
-from pathlib import Path
 
-_SCHEDULER_STATISTICS = Path("/proc/thread-self/schedstat")
+_SCHEDULER_STATISTICS = "/proc/thread-self/schedstat"
 
 
 def unqueued_time() -> float:
@@ -15,7 +14,8 @@ def unqueued_time() -> float:
     if cuda and hasattr(cuda, "synchronize") and cuda.is_initialized():  # it may be half imported
         cuda.synchronize()
     try:
-        return time.perf_counter() - int(_SCHEDULER_STATISTICS.read_bytes().split()[1]) / 1e9
+        with open(_SCHEDULER_STATISTICS, "rb", buffering=0) as file:  # noqa: PTH123
+            return time.perf_counter() - int(file.read(100).split()[1]) / 1e9
     except OSError:
         return time.perf_counter()
 

@@ -10,7 +10,7 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -30,12 +30,12 @@ class _Stopped(Exception):
 
 
 class Child:
-    def __init__(self, launcher: Launcher, job: Job) -> None:
-        """Start a worker that suits this job."""
+    def __init__(self, launcher: Launcher, reads: Collection[str] = ()) -> None:
+        """Start a worker that can see these files of the user's."""
         self._profile = launcher.profile
-        self._sees = frozenset(job.reads) if launcher.confines else None
+        self._sees = frozenset(reads) if launcher.confines else None
         self._popen = subprocess.Popen(
-            launcher.command(job.reads),
+            launcher.command(reads),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=launcher.variables(),

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from neurogauge.core.errors import InputError, some, valid_text
 from neurogauge.harness.cache.store import Cache
-from neurogauge.harness.cache.touches.record import Touches
+from neurogauge.harness.cache.touches.record import NO_TOUCHES
 from neurogauge.harness.cache.touches.recorder import RECORDER
 from neurogauge.harness.execution.values import Provisos
 from neurogauge.harness.planning.orders import MethodOrder
@@ -36,7 +36,7 @@ def provisos(method: MethodOrder, cache: Cache, libraries: Iterable[str] = ()) -
             path: one for path, one in own.files.items() if os.path.normpath(path) not in keyed
         }
         own = own.model_copy(update={"files": files})
-        touches = [] if own == Touches() else [cache.put(own.as_json())]
+        touches = [] if own == NO_TOUCHES else [cache.put(own.as_json())]
         return Provisos(
             touches=[*touches, *sorted({*RECORDER.libraries(cache), *libraries})],
             folder=method.folder if files or own.listings or own.exists else None,

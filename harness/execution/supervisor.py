@@ -36,18 +36,24 @@ class Supervisor:
         self._busy: set[Child] = set()
         self._closed = False
 
+    def start_worker(self) -> None:
+        """Let a worker load its libraries while the first job is still being planned."""
+        self._idle.append(Child(self._launcher))
+
     def run(self, jobs: Iterable[Job]) -> Iterator[tuple[int, Outcome]]:
         waiting = enumerate(jobs)
-        running: dict[Future[Outcome], int] = {}
+        running: dict[Future[Outcome], tuple[int, Job]] = {}
         threads = ThreadPoolExecutor(self.slots)
         try:
             while True:
                 for position, job in islice(waiting, 2 * self.slots - len(running)):
-                    running[threads.submit(self.run_one, job)] = position
+                    running[threads.submit(self._execute, job)] = position, job
                 if not running:
                     return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield running.pop(future), future.result()
+                    position, job = running.pop(future)
+                    _keep_receipt(job, future.result())  # here, while the worker goes on
+                    yield position, future.result()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
@@ -55,15 +61,8 @@ class Supervisor:
         """Run a job, on cores that the caller has `reserved` if any. Safe in several threads."""
         if job.token and (kept := read_receipt(job.receipt)) and kept.token == job.token:
             return kept
-        with self._vacancies:
-            child = self._take_child(job)
-            cores: list[int] = []
-            try:
-                outcome = child.run(job, lambda: child.pin(reserved or self._allot(child, cores)))
-            finally:
-                self._release(child, cores)
-        if job.receipt and outcome.failure is None:
-            write_atomic(Path(job.receipt), outcome.model_dump_json(), private=True)
+        outcome = self._execute(job, reserved)
+        _keep_receipt(job, outcome)
         return outcome
 
     def first_change(self, cache: Cache, touches: str) -> str:
@@ -80,6 +79,15 @@ class Supervisor:
                 self._idle.pop().close()
         self._launcher.close()
 
+    def _execute(self, job: Job, reserved: list[int] | None = None) -> Outcome:
+        with self._vacancies:
+            child = self._take_child(job)
+            cores: list[int] = []
+            try:
+                return child.run(job, lambda: child.pin(reserved or self._allot(child, cores)))
+            finally:
+                self._release(child, cores)
+
     def _take_child(self, job: Job) -> Child:
         with self._lock:
             if self._closed:
@@ -89,7 +97,7 @@ class Supervisor:
             if child and not child.suits(job):
                 child.close()
             if not (child and child.suits(job)):
-                child = Child(self._launcher, job)
+                child = Child(self._launcher, job.reads)
             child.owner = job.owner
             self._busy.add(child)
             return child
@@ -112,3 +120,8 @@ class Supervisor:
                 self._idle.append(child)
             else:
                 child.close()
+
+
+def _keep_receipt(job: Job, outcome: Outcome) -> None:
+    if job.receipt and outcome.failure is None:
+        write_atomic(Path(job.receipt), outcome.model_dump_json(), private=True)

@@ -31,6 +31,8 @@ class Workbench:
     executor: Executor
     cache: Cache
     progress: Progress = field(default_factory=Progress)
+    needed_later: Sequence[str] = ()
+    """Modules to import while the cells run, which takes about as long as a worker's start."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Names this command's run."""
 
@@ -74,9 +76,8 @@ class Workbench:
         if finished:
             self.progress.say(f"{len(finished):,} of {len(finished | pending):,} cells are cached")
         budget_bytes()  # refuses a wrong setting here, rather than in every cell
-        # The statistics take about as long to import as a worker takes to start.
         with ThreadPoolExecutor(1) as meanwhile, closing(self._run(pending.values(), fresh)) as run:
-            meanwhile.submit(import_module, "neurogauge.harness.statistics.analysis")
+            meanwhile.map(import_module, self.needed_later)
             finished |= {cell.key: from_worker(cell, outcome) for cell, outcome in run}
         for shelf in ("steps", "container-steps"):
             trim(self.cache, shelf=shelf)

@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 import traceback
+from importlib import import_module
 from typing import Any, TextIO
 
 import numpy as np
@@ -98,6 +99,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    import_module("neurogauge.harness.execution.cell")  # perhaps before the first job is ready
     worker = _Worker(source, replies)
     while line := source.readline():
         worker.serve(json.loads(line))

@@ -1,14 +1,37 @@
 """Running a user's modules as they are on disk now, and noticing which files they were."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import machinery
 from importlib.util import cache_from_source
 from pathlib import Path
+from types import CodeType
+from typing import Any
 
 from neurogauge.core.digests import digest_file
 from neurogauge.core.files import stamp
+
+
+class _CompilesOnce(machinery.SourceFileLoader):
+    """Every cell runs the user's modules anew, but the same text need not be compiled again."""
+
+    def source_to_code(self, data: Any, path: Any, **_: Any) -> CodeType:  # type: ignore[override]
+        return _compiled(data, path)
+
+
+@cache
+def _compiled(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+_LOADERS = (
+    (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+    (_CompilesOnce, machinery.SOURCE_SUFFIXES),
+    (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+)
 
 
 @contextmanager
@@ -24,12 +47,12 @@ def user_modules(folder: str | Path | None, files: Iterable[str | Path]) -> Iter
         forget_bytecode(str(file))
     known, path, no_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
-    sys.path_importer_cache.pop(str(folder), None)
+    sys.path_importer_cache[str(folder)] = machinery.FileFinder(str(folder), *_LOADERS)
     sys.dont_write_bytecode = True
     try:
         yield
     finally:
-        theirs = [name for name in set(sys.modules) - known if user_place(name)]
+        theirs = [name for name in sys.modules.keys() - known if user_place(name)]
         sys.path[:], sys.dont_write_bytecode = path, no_bytecode
         for name in theirs:
             del sys.modules[name]
@@ -43,24 +66,25 @@ def forget_bytecode(file: str) -> None:
 
 
 def is_installed(path: str | Path) -> bool:
-    return any(f"/{folder}/" in str(path) for folder in ("site-packages", "dist-packages"))
+    return "/site-packages/" in str(path) or "/dist-packages/" in str(path)
 
 
-def current_digest(path: Path) -> str | None:
+def current_digest(path: str | Path) -> str | None:
     """A file's digest, or None if it is gone. An unchanged file is read once."""
     try:
-        return _digest_as_of(path, *stamp(path) or ()) if path.is_file() else None
+        return _digest_as_of(path, *stamp(path) or ()) if os.path.isfile(path) else None  # noqa: PTH113
     except OSError:
         return None
 
 
 def changed_files(digests: Mapping[str, str | None], base: str | Path = "") -> list[str]:
-    return [name for name, known in digests.items() if current_digest(Path(base, name)) != known]
+    now = {name: current_digest(os.path.join(base, name)) for name in digests}  # noqa: PTH118
+    return [name for name, known in digests.items() if now[name] != known]
 
 
 @cache
-def _digest_as_of(path: Path, *_stamp: int) -> str:
-    return digest_file(path)
+def _digest_as_of(path: str | Path, *_stamp: int) -> str:
+    return digest_file(Path(path))
 
 
 def user_place(name: str) -> str | None:
@@ -72,5 +96,5 @@ def user_place(name: str) -> str | None:
     place = attributes.get("__file__") or next(iter(attributes.get("__path__") or ()), None)
     if not isinstance(place, str) or place.startswith(sys.base_prefix + "/lib/"):
         return None
-    generated = top.startswith("_remote_module") or not Path(place).exists()
+    generated = top.startswith("_remote_module") or stamp(place) is None
     return None if is_installed(place) or generated else place

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neurogauge.core.arrays import Array, Columns
+from neurogauge.core.inputs import Inputs
 from neurogauge.harness.tasks.targets.classes import CLASSES
 from neurogauge.harness.tasks.targets.number import NUMBER
 from neurogauge.harness.tasks.task import (
@@ -52,6 +53,13 @@ def _gap_trend(cell: CellContext) -> Array:
     return np.polyfit(records["label"], records["predicted"] - records["label"], 1)
 
 
+def _pool(cell: CellContext) -> Inputs | None:
+    if not len(cell.dataset.pool):
+        return None
+    tested = cell.inputs[np.concatenate(list(cell.fold.tests.values()))]
+    return contract.pool_for(cell.inputs[cell.dataset.pool], cell.inputs[cell.fold.train], tested)
+
+
 def _run(cell: CellContext, target: TargetRules) -> CellOutput:
     people, method = cell.dataset.participants, cell.method
 
@@ -61,8 +69,7 @@ def _run(cell: CellContext, target: TargetRules) -> CellOutput:
     train = usable(cell.fold.train)
     if target.problems(people, [Fold(cell.fold.name, train, {})]):
         raise ValueError("the method can use too few of the training participants")
-    tested = cell.inputs[np.concatenate(list(cell.fold.tests.values()))]
-    pool = contract.pool_for(cell.inputs[cell.dataset.pool], cell.inputs[cell.fold.train], tested)
+    pool = _pool(cell)
     with cell.timed("fit"):
         contract.fit(method, cell.inputs[train], people.labels[train], pool)
     classes = np.arange(len(people.classes)) if people.classes else None

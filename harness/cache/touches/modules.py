@@ -3,10 +3,13 @@
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from neurogauge.harness.cache.touches.record import Seen, Touches, module_checksum
 from neurogauge.harness.plugins.user_code import is_installed, user_place
+
+_STATUS = Path("/proc/self/status")
 
 
 class LoadedModules:
@@ -36,14 +39,21 @@ class LoadedModules:
         return own
 
 
-def own_shared_libraries() -> set[str]:
+def own_shared_libraries() -> frozenset[str]:
     """Compiled code that the user built, however it came to be loaded. Only Linux tells."""
     with suppress(OSError):
-        lines = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
-        files = {line[line.index("/") :] for line in lines if " r-xp " in line and "/" in line}
-        system = ("/usr/", "/lib", f"{sys.base_prefix}/", f"{sys.prefix}/")
-        return {file for file in files if not (file.startswith(system) or is_installed(file))}
-    return set()
+        _, _, rest = _STATUS.read_bytes().partition(b"VmLib:")
+        return _mapped_libraries(rest.partition(b"\n")[0] or object())
+    return frozenset()
+
+
+@lru_cache(maxsize=1)
+def _mapped_libraries(_size_of_all_code: object) -> frozenset[str]:
+    """Listing the maps takes as long as a small cell, so it waits until more code is loaded."""
+    lines = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
+    files = {line[line.index("/") :] for line in lines if " r-xp " in line and "/" in line}
+    system = ("/usr/", "/lib", f"{sys.base_prefix}/", f"{sys.prefix}/")
+    return frozenset(file for file in files if not (file.startswith(system) or is_installed(file)))
 
 
 def _in_every_key(module: str) -> bool:

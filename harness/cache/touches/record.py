@@ -39,6 +39,8 @@ class Touches(Model):
         return json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True).encode()
 
     def joined(self, other: "Touches") -> "Touches":
+        if other == NO_TOUCHES:
+            return self
         return Touches(**{name: _join(mine, getattr(other, name)) for name, mine in self})
 
     def changes(self, variables: Mapping[str, str]) -> Iterator[str]:
@@ -54,7 +56,7 @@ class Touches(Model):
             *(
                 path
                 for path, (known, then) in self.files.items()
-                if stamp(path) != then and current_digest(Path(path)) != known
+                if stamp(path) != then and current_digest(path) != known
             ),
             *(path for root, files in self.modules.items() for path in _edited(root, files)),
         ]
@@ -64,6 +66,9 @@ class Touches(Model):
         for name in self.missing_modules:
             if (found := PathFinder.find_spec(name)) and found.origin:
                 yield f"changed: {name} is now installed"
+
+
+NO_TOUCHES = Touches()
 
 
 def first_change(cache: Cache, touches: str, variables: Mapping[str, str]) -> str:

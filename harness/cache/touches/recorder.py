@@ -17,6 +17,7 @@ from neurogauge.harness.cache.touches import hooks
 from neurogauge.harness.cache.touches.callers import Caller, find_caller
 from neurogauge.harness.cache.touches.modules import LoadedModules, own_shared_libraries
 from neurogauge.harness.cache.touches.record import (
+    NO_TOUCHES,
     WORKING_FOLDER,
     Touches,
     listing_digest,
@@ -45,7 +46,7 @@ class Recorder:
         self.variables = dict(os.environ)
         """As the process found them."""
         self._modules = LoadedModules()
-        self._lasting, self._cell, self._adopted = _Notes(), _Notes(), Touches()
+        self._lasting, self._cell, self._adopted = _Notes(), _Notes(), NO_TOUCHES
         self._written: set[str] = set()
         self._watching = self._hooked = False
         self._thread = threading.local()
@@ -54,7 +55,7 @@ class Recorder:
     def cell(self, watched: bool) -> Iterator[None]:
         """Only a cell that runs other code than ours needs to be `watched`, which slows it."""
         self._modules.update(in_cell=False)
-        self._cell, self._adopted, self._written = _Notes(), Touches(), set()
+        self._cell, self._adopted, self._written = _Notes(), NO_TOUCHES, set()
         if watched and not self._hooked:
             hooks.install(self._listen)
             self._hooked = True
@@ -124,7 +125,7 @@ class Recorder:
             return
         if touch == "write":
             self._written.add(path)
-        elif self._written.isdisjoint((path, *map(str, Path(path).parents))):
+        elif not self._is_own_output(path):
             if touch in ("maybe read", "source") and not os.path.isfile(path):  # noqa: PTH113
                 return
             if touch == "list":
@@ -136,10 +137,14 @@ class Recorder:
             if not given.startswith("/"):
                 notes.variables.add(WORKING_FOLDER)
 
+    def _is_own_output(self, path: str) -> bool:
+        written = self._written
+        return bool(written) and not written.isdisjoint((path, *map(str, Path(path).parents)))
+
     def _touches(self, notes: _Notes) -> Touches:
         return Touches(
             files={
-                path: (current_digest(Path(path)) if stamp(path) == then else "changed", then)
+                path: (current_digest(path) if stamp(path) == then else "changed", then)
                 for path, then in sorted(notes.stamps.items())
             },
             listings=notes.listings,
