@@ -88,6 +88,8 @@ def _load(
     parts, faults = {}, {name: Problems() for name in source.modalities}
     shared = {key: value for key, value in keys.items() if key in PeopleOptions.model_fields}
     PeopleOptions.parse(shared if source.loader else keys, source.where)
+    if any("{site}" in str(own.get("files")) for _, own in source.modalities.values()):
+        shared["sites_are_elsewhere"] = True
     if source.loader:
         name = source.loader.rpartition(".")[2]
         parts[name] = read(source.loader, keys, source.where, name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neurogauge.core.arrays import Array
-from neurogauge.core.dataset import Dataset, Participants
+from neurogauge.core.dataset import Dataset, Exclusion, Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.core.modality import Modality, only
 from neurogauge.datasets.assembly.rows import all_people, all_rows
@@ -28,6 +28,9 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
     every = [key for index in indexes.values() for key in index]
     broader = {key[:length] for key in every for length in range(1, len(key))}
     keys = sorted(set(every) - broader)
+    sites = _sites_from_folders(parts, indexes)
+    siteless = [key for key in keys if sites and key[0] not in sites]
+    keys = sorted(set(keys).difference(siteless))
     rows = {name: np.array([_row(key, index) for key in keys]) for name, index in indexes.items()}
     if len(parts) > 1 and np.sum([own >= 0 for own in rows.values()], axis=0).max() == 1:
         examples = (f"'{part.participants.ids[0]}' in {name}" for name, part in parts.items())
@@ -37,7 +40,10 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
 
     first = {key: place for place, key in reversed(list(enumerate(every)))}
     people = all_people([part.participants for part in parts.values()])
+    without_site = [Exclusion(id=people.ids[first[key]], reason="no site") for key in siteless]
     people = people.take(np.array([first[key] for key in keys]))
+    if sites:
+        people = replace(people, site=np.array([sites.get(k) or sites[k[0]] for k in keys]))
     persons = (_names_at(part.participants.person, rows[name]) for name, part in parts.items())
     groups = (_names_at(part.participants.group, rows[name]) for name, part in parts.items())
     people = grouped(linked(people, [key[0] for key in keys], *persons), *groups)
@@ -45,6 +51,7 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
     inside = {key[:length] for key in keys for length in range(1, len(key) + 1)}
     left_out = (left for part in reversed(list(parts.values())) for left in part.exclusions)
     exclusions = {left.id: left for left in left_out if scan_key(left.id) not in inside}
+    exclusions |= {left.id: left for left in without_site}
     return Dataset(
         people,
         modalities={
@@ -55,6 +62,21 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
         notes=_notes(parts, rows, people),
         card=next(iter(parts.values())).card,
     )
+
+
+def _sites_from_folders(
+    parts: Mapping[str, Dataset], indexes: Mapping[str, Mapping[Key, int]]
+) -> dict[Key | str, str]:
+    """By scan and by person, where only some modalities' paths name the sites."""
+    known = {name: part.participants.site for name, part in parts.items()}
+    if all(site is not None for site in known.values()):
+        return {}
+    found: dict[Key | str, str] = {}
+    for name, site in known.items():
+        if site is not None:
+            for key, row in indexes[name].items():
+                found[key] = found[key[0]] = str(site[row])
+    return found
 
 
 def _row(key: Key, index: Mapping[Key, int]) -> int:

@@ -8,8 +8,8 @@ from neurogauge.core.arrays import Array, Columns
 from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.errors import InputError, some
 from neurogauge.datasets.assembly.request import TargetKind
-from neurogauge.datasets.cohort.persons import linked
-from neurogauge.datasets.cohort.scans import person_in_id
+from neurogauge.datasets.cohort.persons import grouped, linked
+from neurogauge.datasets.cohort.scans import likely_person_in_id, person_in_id
 from neurogauge.datasets.formats.spelling import parse_number
 
 
@@ -37,7 +37,8 @@ def from_plugin(dataset: object) -> Dataset:
         if np.shape(given.person) != people.ids.shape:
             raise InputError("The dataset's IDs and persons differ in length.")
         persons.append(_names(given.person))
-    return replace(dataset, participants=linked(people, *persons))
+    likely = [likely_person_in_id(name) for name in people.ids.tolist()]
+    return replace(dataset, participants=grouped(linked(people, *persons), likely))
 
 
 def checked(dataset: Dataset) -> Dataset:

@@ -46,6 +46,8 @@ class PeopleOptions(Model):
     missing: list[Value] | None = None
     inherited: list[str] = []
     """The keys that a test cohort took from `[dataset]`, and that may match nobody in it."""
+    sites_are_elsewhere: bool = False
+    """Whether another modality's paths name the sites."""
     title: str = ""
     description: str = ""
     citation: str = ""
@@ -125,7 +127,7 @@ class CohortOptions(PeopleOptions):
     def files_name_sites(self) -> bool:
         """Whether each person's file can stand in for a column of sites that the table lacks."""
         in_paths = "{site}" in self.files and "{id}" in self.files
-        return bool(self.site) and in_paths and not self.merge_sites
+        return bool(self.site) and (in_paths or self.sites_are_elsewhere) and not self.merge_sites
 
     @property
     def data_is_in_participants(self) -> bool:

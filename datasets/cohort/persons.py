@@ -43,13 +43,18 @@ def person_keys(sheet: Sheet, column: str) -> list[str]:
     return ["" if category_key(cell) in PERHAPS_NO_VALUE else id_key(cell) for cell in cells]
 
 
-def numbers_restart(people: Participants, persons: Sequence[str]) -> bool:
-    """Each site may have its own subject 1. The sign is that they often differ in class."""
+def own_to_site(people: Participants, persons: Sequence[str]) -> list[str] | None:
+    """The same names with their site, if each site has its own subject 1.
+
+    The sign is that namesakes at two sites often differ in class.
+    """
     if people.site is None or not people.classes:
-        return False
+        return None
     repeated = [rows for rows in rows_by_key(persons).values() if len(rows) > 1]
     apart = [rows for rows in repeated if len(set(people.site[rows])) > 1]
-    return 4 * sum(len(set(people.labels[rows])) > 1 for rows in apart) > max(1, len(repeated))
+    if 4 * sum(len(set(people.labels[rows])) > 1 for rows in apart) <= max(1, len(repeated)):
+        return None
+    return [f"{site}/{who}" if who else "" for site, who in zip(people.site, persons, strict=True)]
 
 
 def linked(people: Participants, *keys: Sequence[str]) -> Participants:
@@ -101,10 +106,11 @@ def _merged(current: Array | None, ids: Array, sets: list[list[int]]) -> Array:
 
 
 def grouped_rows(people: Participants) -> int:
-    """How many rows share their group with another."""
-    if people.group is None:
+    """How many rows share their person with another or, if none is known to, their group."""
+    names = people.person if people.distinct_people else people.group
+    if names is None:
         return 0
-    sizes = np.unique(people.group, return_counts=True)[1]
+    sizes = np.unique(names, return_counts=True)[1]
     return int(sizes[sizes > 1].sum())
 
 

@@ -7,12 +7,12 @@ from neurogauge.datasets.cohort.entries import Entries
 from neurogauge.datasets.cohort.options import CohortOptions
 from neurogauge.datasets.cohort.persons import (
     named_after,
-    numbers_restart,
+    own_to_site,
     person_column,
     person_keys,
 )
 from neurogauge.datasets.cohort.roster import Roster
-from neurogauge.datasets.cohort.scans import person_in_id, scan_fields
+from neurogauge.datasets.cohort.scans import likely_person_in_id, person_in_id, scan_fields
 
 
 def find_person_column(entries: Entries, options: CohortOptions) -> str | None:
@@ -31,16 +31,16 @@ def with_persons(
     roster: Roster, entries: Entries, column: str | None, options: CohortOptions
 ) -> Roster:
     people, persons = roster.participants, persons_of(entries, column)
-    restart = not options.person and column != options.group and numbers_restart(people, persons)
+    is_guessed = not options.person and column != options.group
+    restarted = own_to_site(people, persons) if is_guessed else None
     if options.person is False:
         # A site that numbers its own people may still scan one of them twice.
-        if restart and people.site is not None:
-            at_site = zip(people.site.tolist(), persons, strict=True)
-            roster = roster.joining([f"{site}/{who}" if who else "" for site, who in at_site])
+        if restarted:
+            roster = roster.joining(restarted)
         if any(scan_fields(item.name) for item in entries.items):
             roster = roster.joining([person_in_id(item.name) for item in entries.items])
         return roster
-    if restart:
+    if restarted:
         raise InputError(
             f"Column '{column}' has the same values at several sites, often with different "
             f'labels. Set person = "{column}" if those rows are one person, or person = false '
@@ -50,4 +50,4 @@ def with_persons(
         roster = replace(roster, participants=named_after(people, persons))
     # A name holds the folder where one ID lies in two, and those rows may be two people.
     roster = roster.linking([person_in_id(item.name) for item in entries.items], persons)
-    return roster.grouping([person_in_id(item.subject) for item in entries.items])
+    return roster.grouping([likely_person_in_id(item.subject) for item in entries.items])

@@ -20,6 +20,11 @@ _SCAN_WORD = re.compile(
 )
 _LAST_SESSION = re.compile(r"(?<=.)_ses-[^_]+(?=_run-|$)")
 """As `scan_name` writes it, which may be several words or a date."""
+_PERHAPS_A_VISIT = re.compile(
+    r"(?<=\d)[-_. ](?:[vt]\d|(?:re)?(?:scan|test)\d?|m\d\d"
+    r"|bl|baseline|follow.?up\d?|fu\d?|pre|post)$",
+    re.IGNORECASE,
+)
 _SUBJECT_IN_PATH = re.compile(rf"{_WORD_START}sub-[^\W_]+(?=/|_[a-z]+-)")
 
 
@@ -54,6 +59,11 @@ def person_in_id(name: str) -> str:
     start, *rest = _SCAN_WORD.split(_LAST_SESSION.sub("", name))
     # In BIDS the subject comes first. Elsewhere it may follow, as in `study_wave1_007`.
     return id_key(start if "sub-" in start.lower() else "".join([start, *rest]))
+
+
+def likely_person_in_id(name: str) -> str:
+    """Equal for `P7_T1` and `P7_T2` too, which may be two times or two twins."""
+    return person_in_id(_PERHAPS_A_VISIT.sub("", name))
 
 
 def person_in_path(path: str) -> str:

@@ -47,7 +47,7 @@ def draft_cohort(folder: Folder) -> DraftedCohort:
             brain_tables = list(filter(is_brain_table, joining_tables(folder, people)))
             if brain_tables and (measures := draft_features(folder, people, brain_tables)):
                 modalities.append(measures)
-            if sites and not sites.tables and not all(one.names_sites for one in modalities):
+            if sites and not sites.tables and not any(one.names_sites for one in modalities):
                 sites = sites._replace(is_readable=False)
             return _described(folder, people, modalities, sites)
     if cohort := _in_group_folders(folder):

@@ -14,7 +14,7 @@ from neurogauge.core.layout import Layout
 from neurogauge.core.modality import Block, Modality
 from neurogauge.datasets.assembly.validation import from_plugin
 from neurogauge.datasets.cohort.leaks import refuse_label_copies
-from neurogauge.datasets.cohort.persons import is_person_column, linked
+from neurogauge.datasets.cohort.persons import is_person_column, linked, own_to_site
 from neurogauge.datasets.formats.spelling import column_key, is_unnamed
 from neurogauge.datasets.in_memory.indexes import indexes_of, persons_in, row_ids
 from neurogauge.datasets.in_memory.modalities import modalities_of
@@ -39,8 +39,10 @@ def labelled(
     numeric = task == "regression" if task else not holds_classes(labels)
     order = None if numeric else () if classes is None else classes
     people = participants(ids, labels, order, site, group, columns)
-    persons = [*persons_in(indexes), *persons_given(person, group, len(ids))]
-    return _joined(linked(people, *persons), modalities)
+    people = linked(people, *persons_given(person, group, len(ids)))
+    for persons in persons_in(indexes) if person is None else ():
+        people = linked(people, own_to_site(people, persons) or persons)
+    return _joined(people, modalities)
 
 
 def unlabelled(X: Any, site: Any, covariates: Any, layouts: Mapping[str, Layout]) -> Dataset:

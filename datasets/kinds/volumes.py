@@ -24,6 +24,8 @@ from neurogauge.datasets.workspace import Workspace
 
 _OTHER_UNITS = 50
 _MOST_THREADS = 8
+_SIGNED_SHARE = 0.25
+"""Of a map's peak. Interpolation takes a tissue map only a little below zero."""
 
 
 class Options(CohortOptions, GeneticsOptions):
@@ -57,7 +59,7 @@ def load(options: Options, workspace: Workspace) -> Dataset:
     problems.refuse()
 
     volumes = workspace.allocate("volumes", (len(scans), *grid.shape), np.float32)
-    gaps, peaks = np.zeros(len(scans), bool), np.zeros(len(scans))
+    gaps, peaks, lows = np.zeros(len(scans), bool), np.zeros(len(scans)), np.zeros(len(scans))
 
     off_grid = sum(not scan.grid.matches(grid) for scan in scans)
     is_computed, decoded = bool(options.smooth or off_grid), [""] * len(scans)
@@ -69,7 +71,8 @@ def load(options: Options, workspace: Workspace) -> Dataset:
         if options.smooth:
             volume = smoothed(volume, scans[row].grid, options.smooth)
         volumes[row] = resampled(volume, scans[row].grid, grid)
-        peaks[row] = np.abs(volumes[row]).max()
+        lows[row] = volumes[row].min()
+        peaks[row] = max(volumes[row].max(), -lows[row])
 
     # Most of the time goes into decompression, which threads can share.
     pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
@@ -87,6 +90,11 @@ def load(options: Options, workspace: Workspace) -> Dataset:
         "the map is resampled": off_grid,
         "the map is blank": int(np.sum(peaks == 0)),
     }
+    is_signed = np.median(lows + _SIGNED_SHARE * peaks) < 0
+    if is_signed and options.mask is None and options.mask_threshold is None:
+        # The threshold for grey matter would drop every voxel that is negative on average.
+        constants["mask_threshold"] = np.array(-np.inf)
+        notes["the maps are negative in places, so every voxel is used"] = len(scans)
     dataset = roster.noting({**notes, **genetics.notes}).dataset(
         {"volumes": volumes, **genetics.blocks},
         geometry=Geometry(affine=grid.affine.tolist()),

@@ -176,3 +176,13 @@ def test_the_controls_are_the_reference_class(y, classes):
     people = labelled(X, y, None, None, None, None, None).participants
     assert people.classes == classes
     assert [classes[label] for label in people.labels] == [str(label) for label in y]
+
+
+def test_persons_are_told_apart_where_each_site_numbers_its_own():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
+    X.index = pd.Index([*range(5), *range(5)] * 2, name="subject")
+    person = np.array([*range(5), *range(5), *range(5, 10), *range(5, 10)])
+    given = [person % 2, person // 5, None, None, None, None]
+    for people in (labelled(X, *given), labelled(X.to_numpy(), *given, person)):
+        found = people.participants.person
+        assert np.array_equal(found[:, None] == found, person[:, None] == person)

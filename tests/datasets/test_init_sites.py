@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import neurogauge
-from tests.datasets.cohorts import as_text, series, write
-from tests.datasets.test_init import drafted_and_loaded
+from tests.datasets.cohorts import as_text, reasons, series, write
+from tests.datasets.test_assembly import build
+from tests.datasets.test_init import drafted, drafted_and_loaded
 
 SITES = ["Oxford", "01 St Mary's", "Prisma_3T"]
 
@@ -89,3 +90,17 @@ def test_feature_tables_in_site_folders(tmp_path):
     dataset = drafted_and_loaded(tmp_path / "each", tmp_path)
     assert dataset.participants.site.tolist() == np.repeat(SITES, 8).tolist()
     np.testing.assert_allclose(dataset.blocks["table"], values, atol=1e-6)
+
+
+def test_one_modalitys_folders_give_every_modality_its_sites(tmp_path):
+    people = cohort(tmp_path, "{site}/sub-{n:02}.txt", "participants.csv")
+    (tmp_path / "d/Oxford/sub-03.txt").unlink()
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 6)), people.participant_id)
+    values.add_prefix("lh_thickness").to_csv(tmp_path / "d/aparc.csv")
+    dataset = build(tmp_path, drafted(tmp_path / "d", tmp_path))
+    ids = dataset.participants.ids
+    assert len(ids) == 23
+    assert dataset.participants.site.tolist() == people.set_index(values.index).site[ids].tolist()
+    assert reasons(dataset) == {"no site": 1}
+    found = dataset.modalities["measures"].blocks["table"]
+    np.testing.assert_allclose(found, values.loc[ids], atol=1e-6)

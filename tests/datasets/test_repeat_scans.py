@@ -141,6 +141,15 @@ def test_a_site_that_numbers_its_own_people_keeps_their_scans_together(tmp_path)
     assert_grouped_by_person(load(tmp_path, site="site", person=False))
 
 
+@pytest.mark.parametrize("visits", [("V1", "V2"), ("baseline", "followup"), ("bl", "m06")])
+def test_ids_that_may_name_visits_stay_on_one_side(tmp_path, visits):
+    ids = [f"P{p}_{visits[v - 1]}" for p, v in zip(SCANS.p, SCANS.v, strict=True)]
+    frame = VALUES.assign(participant_id=ids, diagnosis=SCANS.diagnosis)
+    frame.to_csv(tmp_path / "participants.csv", index=False)
+    group = load(tmp_path, "table", files="participants.csv").participants.group
+    assert (group[::2] == group[1::2]).all() and len(set(group)) == 6
+
+
 def test_one_id_in_two_folders_is_one_group_and_two_people(tmp_path):
     for seed, name in enumerate(f"{group}/{p}" for group in ("control", "patient") for p in "123"):
         write(tmp_path / f"{name}.txt", as_text(series(seed)))

@@ -14,6 +14,7 @@ from neurogauge.datasets.formats.nifti import Scan, VoxelGrid, resampled
 from neurogauge.datasets.kinds import volumes
 from neurogauge.datasets.synthetic import imaging_genetics
 from neurogauge.datasets.workspace import Workspace
+from neurogauge.methods.plain.voxels import MaskedVoxels
 
 AFFINE = from_matvec(np.diag([2.0, 3, 4]), [-10, -20, -5])
 MAPS = np.random.default_rng(0).uniform(size=(4, 12, 10, 8)).astype(np.float32)
@@ -204,3 +205,12 @@ def test_a_seed_gives_the_same_people_at_every_voxel_size(tmp_path):
     )
     assert np.allclose(fine[:, ::2, ::2, ::2], coarse, atol=0.0011)
     assert not np.allclose(coarse, other, atol=0.01)
+
+
+def test_maps_of_either_sign_keep_their_negative_voxels(folder):
+    assert not MaskedVoxels().fit(load(folder).inputs()).mask_.all()
+    for row, values in enumerate(MAPS):
+        image(values - 0.5).to_filename(folder / f"sub-{row}_gm.nii.gz")
+    assert MaskedVoxels().fit(load(folder).inputs()).mask_.all()
+    chosen = MaskedVoxels().fit(load(folder, mask_threshold=0).inputs()).mask_
+    assert np.array_equal(chosen, (MAPS - 0.5).mean(axis=0) > 0)
