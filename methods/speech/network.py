@@ -68,7 +68,7 @@ class SpeechNetwork(BaseEstimator):
         units_off: Annotated[int, Field(ge=0, le=25)] = 2,
         learning_rate: Positive = 0.025,
         margin: _BelowOne = 0.0,
-        training_pauses: Annotated[int, Field(ge=0, le=20)] | bool = 1,
+        training_pauses: Annotated[int, Field(ge=0, le=20)] = 1,
         initial_weight: float = 0.5,
         random_state: int | None = None,
         threshold: _BelowOne = 0.68,
@@ -94,7 +94,7 @@ class SpeechNetwork(BaseEstimator):
         shapes = (phonetic.shape[1], size), (size, size), (size, targets.shape[1])
         weights = elman.Weights(*(self.initial_weight * rng.uniform(-1, 1, s) for s in shapes))
         order = np.concatenate([rng.permutation(len(sentences)) for _ in range(self.passes)])
-        stream = word_stream(sentences[order], int(self.training_pauses))
+        stream = word_stream(sentences[order], self.training_pauses)
         units = sound(stream, phonetic, self.units_off, rng)
         self.weights_ = elman.train(weights, units, stream, targets, self.learning_rate)
         return self
