@@ -1,12 +1,12 @@
 """What is built in."""
 
 from neurogauge.core.errors import InputError, suggest
+from neurogauge.core.numbers import count
 from neurogauge.datasets.catalogue import named_datasets
 from neurogauge.harness.spec.benchmark import built_in_benchmarks, read_toml
 from neurogauge.harness.spec.method import STACK
 from neurogauge.harness.spec.profiles import built_in_profiles, read_profile
 from neurogauge.methods.catalogue import catalogue
-from neurogauge.reports.numbers import count
 
 
 def list_all(kind: str | None = None) -> dict[str, dict[str, str]]:

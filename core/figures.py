@@ -135,5 +135,7 @@ AnyFigure = Annotated[
 class Section(Model):
     title: str
     kind: SectionKind = SectionKind.OTHER
+    question: str = ""
+    """What its first paragraph answers, where the page should open with that."""
     paragraphs: list[str] = []
     figures: list[AnyFigure] = []

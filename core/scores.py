@@ -4,11 +4,14 @@ from neurogauge.core.models import Model
 
 _POWER_FACTOR = (1.96 + 0.84) / 1.96
 _MOST_GROWTH = 1000
+_NAMED_AFTER = "Brier"
 
 
 def in_sentence(title: str) -> str:
-    """'Balanced accuracy' loses its capital; 'AUC' keeps its own."""
-    return title[0].lower() + title[1:] if title[1:2].islower() else title
+    """'Balanced accuracy' loses its capital; 'AUC' and 'Brier score' keep theirs."""
+    if title[1:2].islower() and not title.startswith(_NAMED_AFTER):
+        return title[0].lower() + title[1:]
+    return title
 
 
 class MetricCard(Model):

@@ -1,9 +1,9 @@
 """The findings of `neurogauge audit`, as text and as a part of the report."""
 
+from neurogauge.core import numbers
 from neurogauge.core.audit import Audit, SiteChecks
 from neurogauge.core.figures import Section, Table
 from neurogauge.core.kinds import SectionKind
-from neurogauge.reports import numbers
 from neurogauge.reports.formats import format_table, one_line
 
 _MOST_PAIRS = 20
@@ -56,7 +56,8 @@ def _permutations(audit: Audit | SiteChecks) -> Table:
     return Table(
         title="Refitting on labels shuffled within each site",
         caption=f"A small p means that the score is more than the site explains. {shuffles} "
-        f"shuffles can give no p under {1 / (shuffles + 1):.2g}.",
+        f"shuffles can give no p under {1 / (shuffles + 1):.2g}. The score is from the first seed "
+        "and repeat, so it can differ from the leaderboard's.",
         columns=["Benchmark", "Test set", "Method", "Score", "Shuffled (95%)", "p", "Adjusted p"],
         rows=[
             [

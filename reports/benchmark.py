@@ -9,15 +9,22 @@ from neurogauge.core.audit import SiteChecks
 from neurogauge.core.figures import Section
 from neurogauge.core.kinds import SectionKind
 from neurogauge.core.summary import Board, Provenance
-from neurogauge.reports import caveats, parts
+from neurogauge.reports import caveats
 from neurogauge.reports.audit import with_checks
-from neurogauge.reports.blocks import Part, section_part, slug
 from neurogauge.reports.drawing.key import Key, shared_pens
 from neurogauge.reports.drawing.palette import Pen
 from neurogauge.reports.leaderboard import LeaderboardView, leaderboard_view
-from neurogauge.reports.outline import Chapter, outline
+from neurogauge.reports.panels import slug
 from neurogauge.reports.ranking import Ranking, rankings
 from neurogauge.reports.scanner import is_brain_cohort
+from neurogauge.reports.topics.comparisons import comparisons_topic
+from neurogauge.reports.topics.cost import cost_topic, machines
+from neurogauge.reports.topics.outline import Chapter, Placed, outline
+from neurogauge.reports.topics.scores import metrics_topic, sites_topic
+from neurogauge.reports.topics.study import cohort_topic, methods_topic
+from neurogauge.reports.topics.topic import Topic, section_topic
+
+_MOST_IN_A_GRID = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Source:
     checks: SiteChecks
     links: Mapping[str, str] = field(default_factory=dict)
     """By method, the address of its run's own report."""
-    appendices: Sequence[Part] = ()
+    appendices: Sequence[Topic] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,14 @@ class BoardView:
     one_machine: bool
     chapters: list[Chapter]
 
+    @property
+    def places(self) -> dict[str, Ranking]:
+        """The rankings by their anchors."""
+        return {
+            f"{self.anchor}.set{number}" if number > 1 else self.anchor: one.ranking
+            for number, one in enumerate(self.leaderboards, start=1)
+        }
+
 
 @dataclass(frozen=True)
 class BenchmarkView:
@@ -55,6 +70,16 @@ class BenchmarkView:
     boards: list[BoardView]
     overview: list[Chapter]
     """What spans several variants."""
+
+    @property
+    def answering(self) -> list[Placed]:
+        """The topics whose answers the page opens with."""
+        chapters = [*self.overview, *self.boards[0].chapters]
+        return [one for chapter in chapters for one in chapter.topics if one.topic.question]
+
+    @property
+    def cohorts_differ(self) -> bool:
+        return len({view.source.board.cohort.card.title for view in self.boards}) > 1
 
     @property
     def shelf(self) -> str:
@@ -77,21 +102,19 @@ class BenchmarkView:
 
     @property
     def rankings(self) -> list[Ranking]:
-        return list(self.places.values())
+        return [one.ranking for view in self.boards for one in view.leaderboards]
+
+    @property
+    def has_many_leaderboards(self) -> bool:
+        """Too many for one grid, so that each variant has a grid of its test sets."""
+        return len(self.boards) > 1 and len(self.rankings) > _MOST_IN_A_GRID
 
     @property
     def places(self) -> dict[str, Ranking]:
-        """The rankings by their anchors."""
-        return {
-            f"{view.anchor}.set{number}" if number > 1 else view.anchor: one.ranking
-            for view in self.boards
-            for number, one in enumerate(view.leaderboards, start=1)
-        }
-
-    @property
-    def methods(self) -> list[str]:
-        """In the order of the first leaderboard."""
-        return list(dict.fromkeys(row.name for ranking in self.rankings for row in ranking.rows))
+        """The rankings of its opening grid, by their anchors."""
+        if self.has_many_leaderboards:
+            return {view.anchor: view.leaderboards[0].ranking for view in self.boards}
+        return {anchor: one for view in self.boards for anchor, one in view.places.items()}
 
 
 def benchmark_views(
@@ -111,14 +134,14 @@ def benchmark_views(
         sections, artefacts = overviews.get(name, ((), None))
         notes = list(dict.fromkeys(note for b in boards for note in caveats.of_board(b)))
         key = replace(Key.of(boards, pens, artefacts), caveats=notes)
-        spanning = [section_part(section, key) for section in sections]
-        # A lone board's outline has all the parts. The checklist is about the first board.
+        spanning = [section_topic(section, key) for section in sections]
+        # A lone board's outline has all the topics. The checklist is about the first board.
         first = [p for p in spanning if len(family) == 1 or p.kind == SectionKind.CHECKLIST]
         variants: list[BoardView] = []
         for source in family:
             own = _unique(f"{anchor}--{slug(source.board.variant)}", anchors)
             variants.append(_board_view(source, pens, own, shared, () if variants else first))
-        overview = outline(anchor, (), [part for part in spanning if part not in first])
+        overview = outline(anchor, (), [topic for topic in spanning if topic not in first])
         views.append(
             BenchmarkView(name, anchor, boards[0].title or name, shared, variants, overview)
         )
@@ -126,20 +149,20 @@ def benchmark_views(
 
 
 def _board_view(
-    source: Source, pens: Mapping[str, Pen], anchor: str, shared: str, spanning: Sequence[Part]
+    source: Source, pens: Mapping[str, Pen], anchor: str, shared: str, spanning: Sequence[Topic]
 ) -> BoardView:
     board, provenances = source.board, source.provenances
     key = replace(Key.of([board], pens, source.artefacts), caveats=caveats.of_board(board))
-    ranked = rankings(board, source.checks.permutation_tests)
+    ranked = rankings(board, source.checks.permutation_tests, source.checks.site_signals)
     scored = [ranking for ranking in ranked if any(row.main for row in ranking.rows)]
     own = [
-        parts.sites_part(scored, key),
-        parts.comparisons_part(scored, key),
-        *(section_part(with_checks(section, source.checks), key) for section in board.sections),
-        parts.metrics_part(scored, key),
-        *(parts.cost_part(ranking, provenances, key) for ranking in ranked[:1]),
-        parts.cohort_part(board, key),
-        parts.methods_part(ranked, provenances, key),
+        sites_topic(scored, key),
+        comparisons_topic(scored, key),
+        *(section_topic(with_checks(section, source.checks), key) for section in board.sections),
+        metrics_topic(scored, key),
+        *(cost_topic(ranking, provenances, key) for ranking in ranked[:1]),
+        cohort_topic(board, key),
+        methods_topic(ranked, provenances, key),
         *source.appendices,
     ]
     return BoardView(
@@ -148,7 +171,7 @@ def _board_view(
         board.description.removeprefix(shared).strip(),
         key,
         [leaderboard_view(ranking, key) for ranking in ranked],
-        len(parts.machines(provenances)) == 1,
+        len(machines(provenances)) == 1,
         outline(anchor, own, spanning),
     )
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from neurogauge.core.kinds import WarningKind
+from neurogauge.core.numbers import count
+from neurogauge.core.phrases import listed
 from neurogauge.core.summary import Board
-from neurogauge.reports.numbers import count
-from neurogauge.reports.prose import listed
 from neurogauge.reports.ranking import Ranking, Row
-from neurogauge.reports.scanner import confounding, scanner_finding
+from neurogauge.reports.scanner import confounding, scanner_answer, warned_of
 
 _MOST_NAMED = 6
 _SIGNS = {"tied": "≈", "untested": "?"}
@@ -17,7 +18,7 @@ _LEGENDS = {
 _SCANNER = {
     "yes": "The best score could come from the site alone.",
     "no": "The best score does not come from the site alone.",
-    "can't tell": "Whether the best score comes from the site alone cannot be told.",
+    "can't tell": "We cannot rule out that the best score comes from the site alone.",
 }
 
 
@@ -41,24 +42,30 @@ def failures(boards: Sequence[Board]) -> list[str]:
 
 def of_board(board: Board) -> list[str]:
     """For any figure or table of its scores."""
-    return [*failures([board]), *confounding(board)]
+    return [*failures([board]), *confounding(board), *inflation(board)]
 
 
 def of_ranking(ranking: Ranking) -> list[str]:
     """For its leaderboard, whose rows have their signs."""
     left_out = filter(None, [ranking.board.statistics.left_out.get(ranking.test_set)])
     missing = [*failures([ranking.board]), *_unscored(ranking), *left_out]
-    return [*legend(ranking), *missing, *about_site(ranking)]
+    return [*legend(ranking), *missing, *about_site(ranking), *inflation(ranking.board)]
+
+
+def inflation(board: Board) -> list[str]:
+    """What else can make a score look better than it is."""
+    picked = [one.text for one in board.warnings if one.kind == WarningKind.OPTIMISM]
+    return [*picked, *warned_of(board, WarningKind.COVARIATE_SHORTCUT, WarningKind.DUPLICATES)]
 
 
 def about_site(ranking: Ranking) -> list[str]:
     """Nothing where site is not confounded, and cannot be what the best method found."""
-    found = scanner_finding(ranking)
+    found = scanner_answer(ranking)
     if found is None or len(ranking.board.cohort.sites) < 2:
         return confounding(ranking.board)
-    if found.answer == "no" and not ranking.confounded:
+    if found.word == "no" and not ranking.confounded:
         return []
-    return [_SCANNER[found.answer], found.reason]
+    return [_SCANNER[found.word], found.reason]
 
 
 def ties(ranking: Ranking) -> list[str]:
@@ -72,9 +79,11 @@ def ties(ranking: Ranking) -> list[str]:
     return sentences
 
 
-def who_is_missing(ranking: Ranking, boards: Sequence[Board]) -> str:
-    """The methods and people that are in no score. `boards` are all of the benchmark's."""
-    sentences = [*failures(boards), *_unscored(ranking)] or ["Every method finished."]
+def who_is_missing(rankings: Sequence[Ranking], boards: Sequence[Board]) -> str:
+    """The methods that some of these lack, and the people who are not in the first ranking."""
+    ranking = rankings[0]
+    unscored = (sentence for one in rankings for sentence in _unscored(one))
+    sentences = [*failures(boards), *unscored] or ["Every method finished."]
     if left_out := ranking.board.statistics.left_out.get(ranking.test_set):
         sentences.append(left_out)
     if excluded := sum(ranking.board.cohort.exclusions.values()):

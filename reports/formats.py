@@ -12,8 +12,8 @@ from pydantic_core import to_json
 
 from neurogauge.core.errors import InputError, suggest
 from neurogauge.core.figures import Table
+from neurogauge.core.numbers import decimals_for, number
 from neurogauge.reports.latex import Column, latex_table
-from neurogauge.reports.numbers import decimals_for, number
 
 TableValue = str | int | float | None
 

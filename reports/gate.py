@@ -3,10 +3,10 @@
 from collections import Counter
 from xml.etree import ElementTree
 
+from neurogauge.core import numbers
 from neurogauge.core.errors import Exit
 from neurogauge.core.figures import Table
 from neurogauge.core.verdict import GateCheck, Verdict
-from neurogauge.reports import numbers
 from neurogauge.reports.formats import format_table, markdown_text, one_line
 from neurogauge.reports.tables import table_of
 

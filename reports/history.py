@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from neurogauge.core.figures import AnyFigure, Line, LinePlot, Section
+from neurogauge.core.numbers import fixed, with_interval
 from neurogauge.core.publication import Leaderboard, Publication
-from neurogauge.reports.blocks import Part, section_part
 from neurogauge.reports.drawing.key import Key, shared_pens
 from neurogauge.reports.formats import TableValue
-from neurogauge.reports.numbers import fixed, with_interval
 from neurogauge.reports.prose import short_commit
 from neurogauge.reports.tables import table_of
+from neurogauge.reports.topics.topic import Topic, section_topic
 
 
-def histories(publication: Publication) -> Iterator[Part]:
+def histories(publication: Publication) -> Iterator[Topic]:
     """For each leaderboard on which some method has run more than once."""
     for one in publication.leaderboards:
         if len({(step.method, step.test_set) for step in one.history}) < len(one.history):
@@ -22,7 +22,7 @@ def histories(publication: Publication) -> Iterator[Part]:
                 for figure in _history_figures(one, test_set, publication)
             ]
             section = Section(title=one.board.name, figures=figures)
-            yield section_part(section, Key.of([one.board], shared_pens([[one.board]])))
+            yield section_topic(section, Key.of([one.board], shared_pens([[one.board]])))
 
 
 def _history_figures(one: Leaderboard, test_set: str, publication: Publication) -> list[AnyFigure]:

@@ -3,18 +3,19 @@
 from dataclasses import dataclass, replace
 
 from neurogauge.core.figures import Forest, Span, Table
+from neurogauge.core.numbers import count, with_interval
+from neurogauge.core.phrases import listed
 from neurogauge.core.scores import MetricCard, in_sentence
 from neurogauge.reports import caveats
-from neurogauge.reports.blocks import Download, block, table_downloads
 from neurogauge.reports.drawing.intervals import span_axis
 from neurogauge.reports.drawing.key import Key
 from neurogauge.reports.drawing.svg import Axis
-from neurogauge.reports.numbers import count, with_interval
-from neurogauge.reports.prose import listed
+from neurogauge.reports.panels import Export, panel, table_downloads
 from neurogauge.reports.ranking import MARKS, Ranking, Row
 from neurogauge.reports.tables import boards_table
 
 _METRICS_SHOWN, _METRICS_ACROSS = 3, 8
+_BEST_FEW = 4
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,33 @@ class LeaderboardView:
     """Besides the main metric, and any that leads it."""
     sizes_differ: bool
     notes: list[str]
-    downloads: list[Download]
+    downloads: list[Export]
+
+    @property
+    def best_few(self) -> list[Row]:
+        """For a benchmark's card."""
+        return [row for row in self.ranking.rows if row.standing][:_BEST_FEW]
+
+    @property
+    def best_few_axis(self) -> Axis:
+        return span_axis(_spans(self.ranking, self.best_few))
+
+    @property
+    def best_few_note(self) -> str:
+        ranking, metric = self.ranking, self.ranking.metric
+        note = f"{metric.heading} with 95% intervals"
+        if ranking.leading:
+            note = f"{ranking.leading.heading}, then pooled {in_sentence(note)}"
+        if (ranked := sum(bool(row.standing) for row in ranking.rows)) > _BEST_FEW:
+            note += f", for the best {_BEST_FEW} of {ranked} methods"
+        if metric.higher_is_better is False:
+            note += f". A lower {in_sentence(metric.title)} is better"
+        return f"{note}."
 
 
 def leaderboard_view(ranking: Ranking, key: Key) -> LeaderboardView:
     board = ranking.board
-    spans = [
-        Span(row.name, row.main.value, row.main.low, row.main.high, _signed(ranking, row))
-        for row in ranking.rows
-        if row.main and row.main.value is not None
-    ]
+    spans = _spans(ranking, ranking.rows)
     first = [*filter(None, [ranking.leading]), ranking.metric]
     rest = [one for one in ranking.metrics if one not in first]
     metrics = [*first, *sorted(rest, key=lambda one: one != ranking.within_site)][:_METRICS_SHOWN]
@@ -52,10 +70,18 @@ def leaderboard_view(ranking: Ranking, key: Key) -> LeaderboardView:
         len({row.main.n for row in ranking.rows if row.main}) > 1,
         _notes(ranking),
         [
-            *block(forest, replace(key, caveats=notes)).downloads,
+            *panel(forest, replace(key, caveats=notes)).downloads,
             *table_downloads(table, data.model_copy(update={"rows": own_rows})),
         ],
     )
+
+
+def _spans(ranking: Ranking, rows: list[Row]) -> list[Span]:
+    return [
+        Span(row.name, row.main.value, row.main.low, row.main.high, _signed(ranking, row))
+        for row in rows
+        if row.main and row.main.value is not None
+    ]
 
 
 def _signed(ranking: Ranking, row: Row) -> str:

@@ -1,21 +1,21 @@
-"""A board's Methods paragraph, for a paper."""
+"""A board's Methods text, for a paper."""
 
 from collections.abc import Callable, Iterable, Sequence
 
+from neurogauge.core.numbers import count
+from neurogauge.core.phrases import listed
 from neurogauge.core.scores import in_sentence
 from neurogauge.core.summary import Board, Environment, MethodCard
 from neurogauge.reports import caveats
-from neurogauge.reports.numbers import count
-from neurogauge.reports.prose import cohort_facts, listed
 from neurogauge.reports.ranking import Ranking
+from neurogauge.reports.scanner import row_noun
 
-_COMPARED = (
-    "Methods were compared on the same participants. Ties with the best were decided by Hsu's "
-    "multiple comparisons with the best, and the p-values of all pairs have Holm's adjustment."
+_BY_HSU = (
+    ". Ties with the best were decided by Hsu's multiple comparisons with the best, and the "
+    "p-values of all pairs have Holm's adjustment."
 )
-_COMPARED_IN_PAIRS = (
-    "Methods were compared on the same participants, by paired tests with Holm's adjustment."
-)
+_BY_HOLM = ", by paired tests with Holm's adjustment."
+_UNTITLED = {"auto": "an automatic ensemble of tuned pipelines", "chance": "a chance baseline"}
 _MOST_LISTED = 6
 _SPELT_OUT = {
     "mae": "the mean absolute error (MAE)",
@@ -23,10 +23,10 @@ _SPELT_OUT = {
 }
 
 
-def methods_paragraph(
+def methods_paragraphs(
     rankings: Sequence[Ranking], environments: Iterable[Environment]
-) -> tuple[str, list[str]]:
-    """The paragraph, and the references that its numbers point to."""
+) -> tuple[list[str], list[str]]:
+    """On the data, the methods and the statistics; and the references that they point to."""
     board = rankings[0].board
     cards = [entry.method for entry in board.entries]
     citations = [board.cohort.card.citation, *(card.citation for card in cards)]
@@ -37,28 +37,31 @@ def methods_paragraph(
         return f" [{', '.join(map(str, sorted(numbers)))}]" if numbers else ""
 
     software = dict.fromkeys(f"neurogauge {e.neurogauge} (Python {e.python})" for e in environments)
-    compared = _COMPARED if rankings[0].ties_by_hsu else _COMPARED_IN_PAIRS
-    sentences = [
-        *_data_sentences(board, cited(board.cohort.card.citation)),
-        f"Using {board.split}, we evaluated {_series(list(_evaluated(cards, cited)))}.",
+    fitting = [
+        f"We evaluated {_series(list(_evaluated(cards, cited)))}.",
+        f"The design was {board.split}.",
         *_training_sentences(board, cards),
         *_curve_sentences(board),
-        _metric_sentence(board),
-        *(
-            f"On {test_set}: {text}" if len(board.test_sets) > 1 else text
-            for test_set, text in board.statistics.left_out.items()
-        ),
-        *(
-            f"The 95% intervals are for {scope}."
-            for scope in [listed(dict.fromkeys(board.statistics.scopes.values()))]
-            if scope
-        ),
-        *([compared] if board.statistics.comparisons else []),
-        *(sentence for ranking in rankings for sentence in caveats.ties(ranking)),
-        *caveats.about_site(rankings[0]),
         f"The analysis ran in {listed(software)}.",
     ]
-    return " ".join(sentences), references
+    data = _data_sentences(board, cited(board.cohort.card.citation))
+    return [" ".join(one) for one in (data, fitting, _statistics_sentences(rankings))], references
+
+
+def _statistics_sentences(rankings: Sequence[Ranking]) -> Iterable[str]:
+    board = rankings[0].board
+    yield _metric_sentence(board)
+    for test_set, text in board.statistics.left_out.items():
+        yield f"On {test_set}: {text}" if len(board.test_sets) > 1 else text
+    if scope := listed(dict.fromkeys(board.statistics.scopes.values())):
+        yield f"The 95% intervals are for {scope}."
+    if board.statistics.comparisons:
+        how = _BY_HSU if rankings[0].ties_by_hsu else _BY_HOLM
+        yield f"Methods were compared on the same {row_noun(board)}{how}"
+    for ranking in rankings:
+        yield from caveats.ties(ranking)
+    yield from caveats.about_site(rankings[0])
+    yield from caveats.inflation(board)
 
 
 def _series(items: list[str]) -> str:
@@ -79,12 +82,28 @@ def _evaluated(cards: Sequence[MethodCard], cited: Callable[..., str]) -> Iterab
         shared = [step for step in members[0].steps if all(step in c.steps for c in members)]
         within = "; ".join([*places, *([f"always {listed(shared)}"] if shared else [])])
         yield f"{count(len(members), 'pipeline')} ({within}){cited(*(c.citation for c in members))}"
-    for card in (card for card in cards if not card.grid):
-        title = f"a stack of {listed(card.members)}" if card.members else in_sentence(card.title)
-        if card.modalities:
-            title = f"{title or card.use} on {listed(card.modalities)}"
-        name = f"{title} ({card.name})" if title and title != card.name else card.name
-        yield name + cited(card.citation)
+    alike: dict[str, list[MethodCard]] = {}
+    for card in cards:
+        if not card.grid and not _is_twin(card, cards):
+            alike.setdefault(_title(card), []).append(card)
+    for title, members in alike.items():
+        names = ", ".join(card.name for card in members)
+        same = title.lower().replace(" ", "-") == names.lower()
+        yield (title if same else f"{title} ({names})") + cited(*(c.citation for c in members))
+
+
+def _is_twin(card: MethodCard, cards: Sequence[MethodCard]) -> bool:
+    """The transductive form of a method that is listed already."""
+    return any(card.name == f"{other.name} (transductive)" for other in cards)
+
+
+def _title(card: MethodCard) -> str:
+    title = _UNTITLED.get(card.use) or in_sentence(card.title)
+    if card.members:
+        title = f"a stack of {listed(card.members)}"
+    if card.modalities:
+        return f"{title or card.use} on {listed(card.modalities)}"
+    return title or card.name
 
 
 def _metric_sentence(board: Board) -> str:
@@ -112,12 +131,18 @@ def _data_sentences(board: Board, citation: str) -> Iterable[str]:
     if board.task.unit != "participant":
         yield f"{opening}."
         return
-    size = " at ".join(cohort_facts(cohort))
-    if cohort.classes:
-        classes = listed(cohort.classes) if len(cohort.classes) < 7 else f"{len(cohort.classes)}"
-        yield f"{opening}: {size} (classes: {classes})."
+    size = f"{cohort.size:,} {row_noun(board)}"
+    if cohort.people:
+        size += f" of {count(cohort.people, 'participant')}"
+    if cohort.sites:
+        size += f" at {count(len(cohort.sites), 'site')}"
+    yield f"{opening}. Training and test data together held {size}."
+    if len(cohort.classes) > _MOST_LISTED:
+        yield f"There were {len(cohort.classes)} classes."
+    elif cohort.classes:
+        yield f"The classes were {listed(cohort.classes)}."
     else:
-        yield f"{opening}: {size}. We predicted {board.task.target or 'a numeric target'}."
+        yield f"We predicted {board.task.target or 'a numeric target'}."
     if cohort.people:
         yield "Each scan was scored, and no model was tested on a person that it was trained on."
         if cohort.groups and cohort.groups != cohort.people:
@@ -136,22 +161,36 @@ def _data_sentences(board: Board, citation: str) -> Iterable[str]:
 
 def _training_sentences(board: Board, cards: Sequence[MethodCard]) -> Iterable[str]:
     if board.confounds:
-        yield f"Confound adjustment: {board.confounds}."
+        yield f"Confounds were adjusted by {board.confounds}."
     if tuned := {card.name: card.candidates for card in cards if card.candidates > 1}:
         tried = listed(f"{number} for {name}" for name, number in tuned.items())
-        if len(tuned) > _MOST_LISTED:
+        if len(tuned) > _MOST_LISTED or (len(tuned) > 1 and len(set(tuned.values())) == 1):
             ends = dict.fromkeys((min(tuned.values()), max(tuned.values())))
-            tried = f"{' to '.join(map(str, ends))} for each method"
+            tried = f"{' to '.join(map(str, ends))} for each tuned method"
         yield f"Settings were tuned by nested cross-validation (candidates: {tried})."
     if any(card.members for card in cards):
         yield "Stacks learned their weights from out-of-fold predictions of the training rows."
-    if (seeds := max((len(card.seeds) for card in cards), default=0)) > 1:
-        yield f"Methods with randomness ran with {seeds} seeds."
-    if adapted := [card.name for card in cards if card.transductive]:
-        yield f"Results of {listed(adapted)} are transductive: they used unlabelled test data."
+    yield from _seed_sentences(cards)
+    adapted = [card for card in cards if card.transductive]
+    if any(_is_twin(card, cards) for card in adapted):
+        yield "Methods marked as transductive were run a second time, using unlabelled test data."
+    if others := [card.name for card in adapted if not _is_twin(card, cards)]:
+        yield f"Results of {listed(others)} are transductive: they used unlabelled test data."
     if imported := [card.name for card in cards if card.unverified]:
         yield f"Predictions of {listed(imported)} were imported, and their training is unverified."
     if board.task.ranked and not adapted and not imported:
         yield "Every step that learns was fitted on training data only."
-    if failed := [entry.method.name for entry in board.entries if entry.failures]:
-        yield f"No scores are given for {listed(failed)}, which failed to finish."
+    yield from caveats.failures([board])
+
+
+def _seed_sentences(cards: Sequence[MethodCard]) -> Iterable[str]:
+    """A site's leaderboard can hold methods from runs with different numbers of seeds."""
+    methods: dict[int, list[str]] = {}
+    for card in cards:
+        if card.seeds:
+            methods.setdefault(len(card.seeds), []).append(card.name)
+    if len(methods) > 1:
+        each = (f"{count(seeds, 'seed')} for {listed(names)}" for seeds, names in methods.items())
+        yield f"Methods with randomness ran with {'; '.join(each)}."
+    elif methods and max(methods) > 1:
+        yield f"Methods with randomness ran with {max(methods)} seeds."

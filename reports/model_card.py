@@ -6,8 +6,8 @@ from neurogauge.core.errors import some
 from neurogauge.core.layout import Layout
 from neurogauge.core.modality import COVARIATES
 from neurogauge.core.model_card import ModelCard
+from neurogauge.core.numbers import count, with_interval
 from neurogauge.reports.formats import one_line
-from neurogauge.reports.numbers import count, with_interval
 
 
 def card_text(card: ModelCard) -> str:

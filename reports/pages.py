@@ -9,12 +9,13 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
+from neurogauge.core import numbers
 from neurogauge.core.scores import in_sentence
-from neurogauge.reports import caveats, numbers, prose, reproducing
-from neurogauge.reports.blocks import slug
+from neurogauge.reports import caveats, conclusions, prose, reproducing
 from neurogauge.reports.drawing.palette import ON_DARK
+from neurogauge.reports.panels import slug
 from neurogauge.reports.ranking import MARKS, SITE_WARNINGS
-from neurogauge.reports.scanner import scanner_finding
+from neurogauge.reports.scanner import scanner_answer
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _DOI = re.compile(r"(?:https://doi\.org/|doi: ?)(10\.\d{4,9}/[\w./:;()-]*[\w)])", re.ASCII | re.I)
@@ -60,9 +61,10 @@ def _environment() -> Environment:
         MARKS=MARKS,
         SITE_WARNINGS=SITE_WARNINGS,
         caveats=caveats,
+        conclusions=conclusions,
         in_sentence=in_sentence,
         reproducing=reproducing,
-        scanner_finding=scanner_finding,
+        scanner_answer=scanner_answer,
         split_at_dois=_DOI.split,
         style=_style(),
         script=script,

@@ -1,26 +1,15 @@
 """A board in words: its answer, its design and its machine."""
 
-from collections.abc import Iterable, Sequence
-
+from neurogauge.core.numbers import count, duration, fixed, interval, with_unit
 from neurogauge.core.scores import Score, in_sentence
 from neurogauge.core.summary import (
     Board,
-    Cohort,
     Hardware,
     MethodCard,
     Profile,
     Provenance,
 )
-from neurogauge.reports.conclusions import versus_chance, what_would_settle
-from neurogauge.reports.numbers import count, duration, fixed, interval, with_unit
 from neurogauge.reports.ranking import Ranking
-
-_NAMED = 4
-
-
-def listed(names: Iterable[str]) -> str:
-    *first, last = list(names) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def answer(ranking: Ranking) -> tuple[str, str]:
@@ -49,43 +38,20 @@ def _span(score: Score) -> str:
     return f" (95% interval {interval(score)})" if interval(score) else ""
 
 
-def lead(ranking: Ranking, planning: bool = True) -> str:
-    """Whether the best method's lead is more than noise and, with `planning`, what would tell."""
-    blind = {name for name, test in ranking.against_chance.items() if test.is_chance}
-    tied, behind, untested = (
-        [name for name, stands in ranking.rivals.items() if stands == kind and name not in blind]
-        for kind in ("tied", "behind", "untested")
-    )
-    sentences = [*versus_chance(ranking)]
-    if tied:
-        ahead = f", and is ahead of {_named(behind)}" if behind else ""
-        chance = (row.name for row in ranking.rows if row.entry.method.use == "chance")
-        unnamed = ", chance included" if len(tied) > _NAMED and set(chance) & set(tied) else ""
-        sentences.append(f"It cannot be told from {_named(tied)}{unnamed}{ahead}.")
-        sentences += what_would_settle(ranking, tied) if planning else []
-    elif behind:
-        everyone = len(behind) > 1 and not untested
-        sentences.append(f"It is ahead of {'every other method' if everyone else _named(behind)}.")
-    if untested:
-        sentences.append(f"It could not be tested against {_named(untested)}.")
-    return " ".join(sentences)
-
-
-def _named(methods: Sequence[str]) -> str:
-    return listed(methods) if len(methods) <= _NAMED else f"{len(methods)} other methods"
-
-
 def facts(board: Board) -> list[str]:
     """The design, in a few words each."""
+    sizes = [fact for fact in size_facts(board) if fact not in board.split]
     if board.task.unit != "participant":
-        most = max((score.n for score in board.statistics.scores), default=0)
-        return [count(most, board.task.unit)]
-    sizes = [fact for fact in cohort_facts(board.cohort) if fact not in board.split]
+        return sizes
     return [*sizes, board.split, *filter(None, [board.confounds])]
 
 
-def cohort_facts(cohort: Cohort) -> list[str]:
+def size_facts(board: Board) -> list[str]:
     """Without sites, the rows may be images or sentences rather than people."""
+    cohort = board.cohort
+    if board.task.unit != "participant":
+        most = max((score.n for score in board.statistics.scores), default=0)
+        return [count(most, board.task.unit)]
     sites = [count(len(cohort.sites), "site")] if cohort.sites else []
     if cohort.people:
         return [f"{count(cohort.size, 'scan')} of {count(cohort.people, 'participant')}", *sites]

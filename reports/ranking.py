@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from neurogauge.core.audit import PermutationTest
+from neurogauge.core.audit import PermutationTest, SiteSignal
 from neurogauge.core.kinds import WarningKind
 from neurogauge.core.publication import led_by, marks
 from neurogauge.core.scores import ChanceTest, Comparison, MetricCard, Score, Standing
@@ -49,6 +49,7 @@ class Ranking:
     several: bool
     """Whether the board has other test sets."""
     permutation_tests: Sequence[PermutationTest] = ()
+    site_signals: Sequence[SiteSignal] = ()
 
     @property
     def confounded(self) -> bool:
@@ -84,6 +85,11 @@ class Ranking:
     @property
     def best(self) -> Row | None:
         return next((row for row in self.rows if row.standing), None)
+
+    @property
+    def tried(self) -> int:
+        """How many methods had a chance to come first by luck."""
+        return max(1, sum(row.entry.method.use != "chance" for row in self.rows if row.standing))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -129,7 +135,11 @@ class Ranking:
 
     @property
     def title(self) -> str:
-        return self.board.name + (f", on {self.test_set_phrase}" if self.several else "")
+        return self.titled(self.board.name)
+
+    def titled(self, title: str) -> str:
+        """With the test set, where the board has others."""
+        return f"{title}, on {self.test_set_phrase}" if self.several else title
 
     @property
     def test_set_phrase(self) -> str:
@@ -151,7 +161,9 @@ def flags(method: MethodCard, marked: list[str]) -> list[str]:
     return [mark for mark in marked if mark != "synthetic" and f"({mark})" not in method.name]
 
 
-def rankings(board: Board, tests: Sequence[PermutationTest] = ()) -> list[Ranking]:
+def rankings(
+    board: Board, tests: Sequence[PermutationTest] = (), signals: Sequence[SiteSignal] = ()
+) -> list[Ranking]:
     """One for each test set that has scores; if none has, one in which all methods failed."""
     scores: dict[tuple[str, str], dict[str, Score]] = {}
     for score in board.statistics.scores:
@@ -173,6 +185,7 @@ def rankings(board: Board, tests: Sequence[PermutationTest] = ()) -> list[Rankin
             sorted((row(name, e) for e in board.entries), key=_place),
             len(names) > 1,
             [test for test in tests if test.test_set == name],
+            signals,
         )
         for name in names
     ]

@@ -9,7 +9,6 @@ from neurogauge.core.kinds import WarningKind
 from neurogauge.core.publication import Leaderboard, Publication, Scorecard, run_home
 from neurogauge.core.summary import Board, BoardWarning, Cohort, MethodCard
 from neurogauge.reports.benchmark import BenchmarkView, Source, benchmark_views
-from neurogauge.reports.blocks import OwnKind, Part, section_part
 from neurogauge.reports.drawing.key import Key
 from neurogauge.reports.formats import TableValue
 from neurogauge.reports.history import histories
@@ -18,6 +17,7 @@ from neurogauge.reports.prose import short_commit
 from neurogauge.reports.report import render_report
 from neurogauge.reports.scanner import is_brain_cohort
 from neurogauge.reports.tables import table_of
+from neurogauge.reports.topics.topic import OwnKind, Topic, section_topic
 
 _PAGES = ("index", "scorecard", "methods", "datasets", "history")
 
@@ -83,15 +83,15 @@ def _shelf_order(board: Board) -> tuple[bool, bool, str]:
     return board.cohort.card.synthetic, not is_brain_cohort(board), board.benchmark
 
 
-def _papers(scorecard: Scorecard, homes: Mapping[str, str]) -> Iterator[Part]:
+def _papers(scorecard: Scorecard, homes: Mapping[str, str]) -> Iterator[Topic]:
     """Each claim leads to the benchmarks that measure it."""
     links = {
         words: {name: homes[name] for name in names if name in homes}
         for words, names in scorecard.benchmarks.items()
     }
     for paper in scorecard.papers:
-        part = section_part(paper, Key())
-        yield replace(part, blocks=[replace(block, links=links) for block in part.blocks])
+        topic = section_topic(paper, Key())
+        yield replace(topic, panels=[replace(panel, links=links) for panel in topic.panels])
 
 
 def _report_link(run: str) -> str:
@@ -115,7 +115,7 @@ def _source(one: Leaderboard, publication: Publication) -> Source:
         publication.artefacts[one.figures],
         checks.model_copy(update={"permutation_tests": standing}),
         {method: _report_link(run) for method, run in one.runs.items()},
-        [replace(section_part(_origins(one, publication), Key()), kind=OwnKind.ORIGINS)],
+        [replace(section_topic(_origins(one, publication), Key()), kind=OwnKind.ORIGINS)],
     )
 
 
@@ -155,12 +155,15 @@ def _overview_runs(leaderboards: Sequence[Leaderboard]) -> dict[str, str]:
 
 
 def _method_cards(benchmarks: Sequence[BenchmarkView]) -> list[_Card]:
-    cards: dict[tuple[str, bool], _Card] = {}
+    """By title, with the grids last."""
+    cards: dict[tuple[bool, str, str, bool], _Card] = {}
     for benchmark in benchmarks:
         for view in benchmark.boards:
             for method in (entry.method for entry in view.source.board.entries):
                 method = _as_grid(method, view.source.board) if method.grid else method
-                identity = method.use if method.title else method.name, method.unverified
+                name = method.use if method.title else method.name
+                title = (method.title or name).lower()
+                identity = bool(method.grid), title, name, method.unverified
                 card = cards.setdefault(identity, _Card(method))
                 card.benchmarks[benchmark.anchor] = benchmark
     return [cards[identity] for identity in sorted(cards)]
@@ -171,7 +174,9 @@ def _as_grid(method: MethodCard, board: Board) -> MethodCard:
     members = [entry.method for entry in board.entries if entry.method.grid == method.grid]
     works = dict.fromkeys(work for member in members for work in member.citation.splitlines())
     title = f"A grid of {len(members)} pipelines"
-    return MethodCard(name=method.grid, use=method.grid, title=title, citation="\n".join(works))
+    return MethodCard(
+        name=method.grid, use=method.grid, grid=method.grid, title=title, citation="\n".join(works)
+    )
 
 
 def _dataset_cards(benchmarks: Sequence[BenchmarkView]) -> list[_Card]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from neurogauge.core.errors import InputError, suggest
 from neurogauge.core.figures import Table
+from neurogauge.core.numbers import count, duration, fixed, interval, timing
 from neurogauge.core.publication import marks
 from neurogauge.core.scores import CalibrationBin, Score, SubgroupScore, VariantComparison
 from neurogauge.core.summary import Board, Summary
 from neurogauge.reports import caveats
 from neurogauge.reports.formats import TableValue, format_table, one_line
-from neurogauge.reports.numbers import count, duration, fixed, interval, timing
 from neurogauge.reports.ranking import SITE_WARNINGS, Ranking, Row, rankings
 
 _Record = dict[str, TableValue]
@@ -45,13 +45,12 @@ def _scores(board: Board) -> Iterator[_Record]:
 
 
 def _sites(board: Board) -> Iterator[_Record]:
-    marked = {entry.method.name: " ".join(marks(board, entry.method)) for entry in board.entries}
-    for score in board.statistics.sites:
-        yield {**vars(score), "status": "ok", "marks": marked.get(score.method)}
+    for record in _marked(board, board.statistics.sites):
+        yield {**record, "status": "ok"}
     for entry in board.entries:
         if entry.failures:
-            name = entry.method.name
-            yield {"method": name, "status": entry.status, "marks": marked[name]}
+            own = " ".join(marks(board, entry.method))
+            yield {"method": entry.method.name, "status": entry.status, "marks": own}
 
 
 def _comparisons(board: Board) -> Iterator[_Record]:

@@ -7,6 +7,7 @@ from typing import get_args
 
 from neurogauge.core.figures import AnyFigure, Section, Table
 from neurogauge.core.kinds import SectionKind
+from neurogauge.core.phrases import listed
 from neurogauge.core.publication import Scorecard
 from neurogauge.core.summary import Board
 from neurogauge.harness.claims.judging import (
@@ -23,6 +24,8 @@ from neurogauge.harness.claims.papers import Claim, Paper, papers
 
 _Findings = Mapping[str, Sequence[Judgement]]
 _Runs = Sequence[Sequence[Board]]
+_QUESTION = "Does the paper replicate?"
+_UNTESTED = "These data cannot test the paper's findings. The table of claims gives the reason."
 
 
 def scorecard(runs: _Runs) -> Scorecard:
@@ -33,7 +36,7 @@ def scorecard(runs: _Runs) -> Scorecard:
             title: [judge(claim, paper, _measuring(claim, paper, runs)) for claim in claims]
             for title, claims in paper.findings().items()
         }
-        sections.append(_section(paper.paper, paper, findings, runs, paper.citation))
+        sections.append(_section(paper, findings, runs))
         tallies[paper.paper] = _tally(findings)
         measured |= any(one.measured for judged in findings.values() for one in judged)
     return Scorecard(RULE, sections, tallies, measured, _benchmarks())
@@ -57,10 +60,34 @@ def claim_sections(boards: Sequence[Board]) -> list[Section]:
             if measured := [one for one in judged if one.measured]:
                 findings[title] = measured
         if findings:
-            tally = ", ".join(f"{count} {name}" for name, count in _tally(findings).items())
-            text = f"Of the paper's findings measured here: {tally}. {RULE}"
-            sections.append(_section("Does the paper replicate?", paper, findings, [boards], text))
+            whole = _section(paper, findings, [boards], RULE)
+            tested = set(_tally(findings)) != {"not testable on this data"}
+            update = {
+                "title": _QUESTION,
+                "question": _QUESTION if tested else "",
+                "paragraphs": [
+                    _tally_sentence(findings) if tested else _UNTESTED,
+                    *whole.paragraphs,
+                ],
+            }
+            sections.append(whole.model_copy(update=update))
     return sections
+
+
+def _tally_sentence(findings: _Findings) -> str:
+    """Such as: Of the 3 findings measured here, 2 are not replicated and 1 is inconclusive."""
+
+    def predicate(verdict: str, number: int) -> str:
+        if verdict.startswith("depends"):
+            return verdict if number == 1 else verdict.replace("depends", "depend")
+        return f"is {verdict}" if number == 1 else f"are {verdict}"
+
+    tally, total = _tally(findings), len(findings)
+    if len(tally) == 1:
+        subject = "The one finding" if total == 1 else f"All {total} findings"
+        return f"{subject} measured here {predicate(next(iter(tally)), total)}."
+    counts = listed(f"{number} {predicate(verdict, number)}" for verdict, number in tally.items())
+    return f"Of the {total} findings measured here, {counts}."
 
 
 def _measuring(claim: Claim, paper: Paper, runs: _Runs) -> Sequence[Board]:
@@ -76,27 +103,40 @@ def _tally(findings: _Findings) -> dict[str, int]:
     return {name: counts[name] for name in get_args(ClaimVerdict) if counts[name]}
 
 
-def _section(title: str, paper: Paper, findings: _Findings, runs: _Runs, opening: str) -> Section:
-    figures: list[AnyFigure] = [_findings_table(paper, findings), _claims_table(paper, findings)]
+def _section(paper: Paper, findings: _Findings, runs: _Runs, rule: str = "") -> Section:
+    figures: list[AnyFigure] = [
+        _findings_table(paper, findings, rule),
+        _claims_table(paper, findings),
+    ]
     if paper.premises:
         figures.append(_premises_table(paper, runs))
-    paragraphs = [text for text in (opening, paper.note) if text]
-    return Section(title=title, kind=SectionKind.CLAIMS, paragraphs=paragraphs, figures=figures)
+    paragraphs = [text for text in (paper.citation, paper.note) if text]
+    return Section(
+        title=paper.paper, kind=SectionKind.CLAIMS, paragraphs=paragraphs, figures=figures
+    )
 
 
-def _findings_table(paper: Paper, findings: _Findings) -> Table:
+def _findings_table(paper: Paper, findings: _Findings, caption: str) -> Table:
+    """A finding that rests on other benchmarks too may have another verdict on the scorecard."""
+    totals = {title: len(claims) for title, claims in paper.findings().items()}
+
+    def claims(title: str) -> int | str:
+        here = len(findings[title])
+        return here if here == totals[title] else f"{here} of {totals[title]}"
+
     return Table(
         title=f"Findings: {paper.paper}",
+        caption=caption,
         columns=["Finding", "Verdict", "Claims"],
         verdict_column=1,
-        rows=[[title, _verdict(judged), len(judged)] for title, judged in findings.items()],
+        rows=[[title, _verdict(judged), claims(title)] for title, judged in findings.items()],
     )
 
 
 def _claims_table(paper: Paper, findings: _Findings) -> Table:
     judged = [one for group in findings.values() for one in group]
     return Table(
-        title=f"Claims: {paper.paper}",
+        title=f"Each claim, with our measurement: {paper.paper}",
         caption="Our measurements have 95% intervals.",
         columns=["Claim", "Verdict", "Ours", "Holds if", "Paper"],
         verdict_column=1,

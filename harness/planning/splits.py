@@ -71,7 +71,11 @@ def _split(people: Participants, rows: Array, split: SplitSpec) -> list[Fold]:
 
 def describe_split(split: SplitSpec, folds: list[Fold]) -> str:
     if split.kind == "fixed":
-        return f"one training set, and separate test data: {some(folds[0].tests, 10)}"
+        names = list(folds[0].tests)
+        if names == ["test"]:
+            return "one training set and one test set"
+        noun = "set" if len(names) == 1 else "sets"
+        return f"one training set and the test {noun} {some(names, 10)}"
     if folds[-1].name == FIXED and HELD_OUT not in folds[-1].tests:
         tested = some(folds[-1].tests, 10)
         return f"{describe_split(split, folds[:-1])}, and one more model tested on {tested}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from neurogauge.core.errors import some
 from neurogauge.harness.publishing.contests import Contest
 
 
@@ -10,7 +11,8 @@ def changes(
 ) -> Iterator[str]:
     for name, contest in after.items():
         if name not in before:
-            yield f"{name}: a new leaderboard with {', '.join(contest.methods)}."
+            kind = "leaderboard" if contest.heading.task.ranked else "demonstration"
+            yield f"{name}: a new {kind} with {some(contest.methods)}."
             continue
         for method, lineage in contest.methods.items():
             run, earlier = lineage.standing.run, before[name].methods.get(method)

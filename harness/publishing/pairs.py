@@ -68,13 +68,13 @@ class PairedTests:
 
     def _test(self, first: Result, second: Result) -> list[Comparison]:
         from neurogauge.harness.statistics.analysis import analyse
-        from neurogauge.harness.summary.shareable import shareable_statistics
+        from neurogauge.harness.summary.shareable import abridged, shareable_statistics
         from neurogauge.harness.summary.veil import veiled
 
         cells = {one.address: self._study(one).cells[one.name] for one in (first, second)}
         study = veiled(replace(self._study(first), cells=cells))
         found = analyse(study)
-        pairs = shareable_statistics(found, study).comparisons
+        pairs = abridged(shareable_statistics(found, study), study).comparisons
 
         def in_words(note: str) -> str:
             return note.replace(first.address, first.name).replace(second.address, second.name)

@@ -6,9 +6,9 @@ from pathlib import Path
 from neurogauge.core.errors import some
 from neurogauge.core.figures import Section, Table
 from neurogauge.core.kinds import FigureRole, SectionKind, WarningKind
+from neurogauge.core.numbers import with_interval
 from neurogauge.core.scores import in_sentence
 from neurogauge.core.summary import Board, Provenance
-from neurogauge.harness.summary.wording import with_interval
 
 _MOST_NAMED = 8
 

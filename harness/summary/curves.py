@@ -52,8 +52,14 @@ def curve_sections(board: Board) -> list[Section]:
         "Each smaller training set is a balanced part of the next larger one, and all are tested "
         "on the same rows. The last size is the whole training set, as a mean over the folds."
     )
-    kind, paragraphs = SectionKind.LEARNING_CURVE, [*findings[:1], design]
-    return [Section(title="Learning curve", kind=kind, paragraphs=paragraphs, figures=figures)]
+    section = Section(
+        title="Learning curve",
+        kind=SectionKind.LEARNING_CURVE,
+        question="Would more data help?" if findings else "",
+        paragraphs=[*findings[:1], design],
+        figures=figures,
+    )
+    return [section]
 
 
 def _plot(board: Board, curve: Curve, test_set: str, where: str) -> LinePlot:

@@ -111,6 +111,15 @@ def shareable_statistics(found: Statistics, study: Study) -> Statistics:
     )
 
 
+def abridged(found: Statistics, study: Study) -> Statistics:
+    """Pairs and sites on every metric would be half of a summary, and no page shows them."""
+    main, *others = study.task.metrics
+    names = {main.name, *(metric.name for metric in others if metric.gated)}
+    pairs = [pair for pair in found.comparisons if pair.metric in names]
+    sites = [score for score in found.sites if score.metric in names]
+    return found.model_copy(update={"comparisons": pairs, "sites": sites})
+
+
 def _without_tally(pair: Comparison) -> dict[str, str | None]:
     return {} if pair.wins is None else {"wins": None, "losses": None, "note": ""}
 

@@ -8,7 +8,7 @@ from neurogauge.core.scores import Statistics
 from neurogauge.harness.statistics.analysis import analyse
 from neurogauge.harness.statistics.study import Study
 from neurogauge.harness.statistics.variants import compare_variants
-from neurogauge.harness.summary.shareable import shareable_statistics
+from neurogauge.harness.summary.shareable import abridged, shareable_statistics
 from neurogauge.harness.summary.subgroups import subgroups_of_the_best
 from neurogauge.harness.summary.veil import guarded_against, veiled
 
@@ -48,4 +48,4 @@ def _views(study: Study) -> tuple[View, View]:
     whole, shared = (
         one.model_copy(update={"variants": [], "subgroups": subgroups}) for one in (whole, shared)
     )
-    return View(study, whole, shareable=False), View(shown, shared, shareable=True)
+    return View(study, whole, shareable=False), View(shown, abridged(shared, shown), shareable=True)

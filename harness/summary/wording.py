@@ -1,26 +1,13 @@
-"""Numbers in words, and as the rows of a forest plot."""
+"""The rows of a forest plot, and figures' titles."""
 
 from typing import TYPE_CHECKING
 
 from neurogauge.core.figures import Span
-from neurogauge.core.scores import Comparison, Score, VariantComparison
+from neurogauge.core.numbers import fixed, p_is
+from neurogauge.core.scores import Comparison, VariantComparison
 
 if TYPE_CHECKING:
     from neurogauge.harness.statistics.uncertainty import Difference
-
-
-def with_interval(score: Score | None, digits: int = 3) -> str:
-    if score is None or score.value is None:
-        return ""
-    if score.low is None or score.high is None:
-        return f"{score.value:.{digits}f}"
-    return f"{score.value:.{digits}f} ({score.low:.{digits}f} to {score.high:.{digits}f})"
-
-
-def p_text(p: float | None) -> str:
-    if p is None:
-        return ""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def effect_span(
@@ -31,7 +18,7 @@ def effect_span(
         if isinstance(effect, Comparison | VariantComparison)
         else effect.value
     )
-    note = ", ".join(filter(None, [f"{value:+z.3f}", p_text(p)]))
+    note = ", ".join(filter(None, [fixed(value, "+"), p_is(p)]))
     return Span(name, value, effect.low, effect.high, note)
 
 

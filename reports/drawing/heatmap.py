@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from neurogauge.core.figures import Heatmap
+from neurogauge.core.numbers import decimals_for
 from neurogauge.reports.drawing.key import Key
 from neurogauge.reports.drawing.lettering import LINE, shortened, text_width, wrapped
 from neurogauge.reports.drawing.palette import ColourScale
 from neurogauge.reports.drawing.svg import MUTED, Drawing, text, upright
-from neurogauge.reports.numbers import decimals_for
 
 _MOST_WRITTEN = 24
 """Columns up to which each cell shows its value."""

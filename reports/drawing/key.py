@@ -1,7 +1,7 @@
 """What a figure must know of its benchmark: each method's pen, and the marks on its scores."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -33,6 +33,10 @@ class Key:
                 own += [f for f in flags(entry.method, marks(board, entry.method)) if f not in own]
         own_pens = {name: pens[name] for name in marked}
         return cls(own_pens, marked, any(b.cohort.card.synthetic for b in boards), artefacts)
+
+    def without_scores(self) -> "Key":
+        """For a table of costs or settings, to which the scores' caveats do not apply."""
+        return replace(self, synthetic=False, caveats=())
 
     def method(self, name: str) -> str | None:
         """The method that a name such as 'tangent' or 'tangent: controls' speaks of."""

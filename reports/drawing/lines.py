@@ -24,6 +24,7 @@ from neurogauge.reports.drawing.svg import (
 )
 
 _WIDTH, _TOP = 440, 10
+_FEW_POINTS = 8
 
 
 class _Point(NamedTuple):
@@ -106,7 +107,7 @@ def _series(line: Line, runs: list[list[_Point]], pen: Pen, stagger: float) -> s
     if line.style != "points":
         curve = "".join(_path((p.x, p.y) for p in run) for run in runs)
         parts.append(stroke(curve, pen.colour, 1.7, _dashes(line)))
-    if "points" not in line.style:
+    if "points" not in line.style and len(points) > _FEW_POINTS:
         # A few markers name a curve without its colour; each curve has them elsewhere.
         chosen = {int((part + stagger) * len(points) / 3) for part in range(3) if points}
         points = [*(points[i] for i in sorted(chosen)), *(r[0] for r in runs if len(r) == 1)]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from neurogauge.core.numbers import decimals_for
 from neurogauge.reports.drawing.lettering import text_width
 from neurogauge.reports.drawing.svg import GRID, INK, MUTED, stroke, text
-from neurogauge.reports.numbers import decimals_for
 
 RGB = tuple[int, int, int]
 SEQUENTIAL: Sequence[RGB] = ((246, 250, 252), (198, 222, 239), (120, 180, 218), (26, 104, 170))

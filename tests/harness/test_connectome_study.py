@@ -35,8 +35,7 @@ def test_only_the_own_group_order_scores_on_shuffled_labels(tmp_path):
     )
     summary = run(tmp_path, 'task = "attack-order-leak"' + COHORT.format(dial=1) + variants)
     assert not any(board.task.ranked for board in summary.boards)
-    table = summary.overviews["study"][0].figures[0]
-    auc = {row[0]: row[table.columns.index("AUC")] for row in table.rows}
+    auc = {span.name: span.value for span in summary.overviews["study"][0].figures[0].spans}
     assert auc["pooled"] == pytest.approx(0.5, abs=0.12)
     assert auc["own-group"] > 0.7
 

@@ -7,6 +7,7 @@ import pytest
 
 import neurogauge
 from neurogauge.core.kinds import SectionKind, WarningKind
+from neurogauge.core.numbers import with_interval
 from neurogauge.core.summary import MethodCard
 from neurogauge.harness.statistics.analysis import overall_scores
 from neurogauge.harness.statistics.records import by_test_set
@@ -131,6 +132,19 @@ def test_a_member_that_knows_nothing_adds_nothing(run):
     brain, age = forest.spans
     assert brain.low > 0
     assert age.low < 0 < age.high
+
+
+def test_a_member_has_one_interval_on_the_page(run):
+    board = run.summary.boards[0]
+    _, table = pick(board.sections, kind=SectionKind.STACK).figures
+    for member, _, alone, _ in table.rows:
+        assert alone == with_interval(pick(board.statistics.scores, method=member, metric="auc"))
+
+
+def test_the_summary_keeps_pairs_on_the_gated_metrics_and_the_run_folder_all(run):
+    shared, whole = (set(run.results("comparisons", shareable=s).metric) for s in (True, False))
+    assert shared == {"auc", "accuracy", "balanced_accuracy"}
+    assert whole == set(run.results().metric) > shared
 
 
 def test_variants_are_compared_on_the_same_people(run):

@@ -13,10 +13,11 @@ from neurogauge.core.audit import PermutationTest, SiteChecks, scores_digest
 from neurogauge.core.errors import InputError
 from neurogauge.core.figures import Section, Table
 from neurogauge.harness.publishing.address import web_address
+from neurogauge.reports.conclusions import lead_answer
 from neurogauge.reports.formats import format_table
 from neurogauge.reports.ranking import rankings
 from neurogauge.reports.report import render_report
-from neurogauge.reports.scanner import scanner_finding
+from neurogauge.reports.scanner import scanner_answer
 from neurogauge.reports.tables import leaderboard_text, summary_table
 from tests.reports import samples
 
@@ -46,18 +47,52 @@ def shuffles(p, permutations=99):
 )
 def test_could_it_be_the_scanner(skill, warnings, tests, answer):
     (ranking,) = rankings(samples.mixed_board(skill, warnings), tests)
-    assert scanner_finding(ranking).answer == answer
+    assert scanner_answer(ranking).word == answer
 
 
-def test_the_best_of_many_must_clear_chance_by_more():
+def lucky_board():
     board = samples.board({f"noise-{i}": 0.0 for i in range(20)})
     lucky = {"value": 0.6, "low": 0.505, "high": 0.69}
     scores = [s.model_copy(update=lucky) for s in board.statistics.scores]
-    board = board.model_copy(
-        update={"statistics": board.statistics.model_copy(update={"scores": scores})}
-    )
-    found = scanner_finding(rankings(board)[0])
-    assert found.answer == "can't tell" and "the best of 20 methods" in found.reason
+    lead = {"lead": 0.1, "low": 0.005, "high": 0.19}
+    tests = [test.model_copy(update=lead) for test in board.statistics.against_chance]
+    statistics = board.statistics.model_copy(update={"scores": scores, "against_chance": tests})
+    return board.model_copy(update={"statistics": statistics})
+
+
+@pytest.mark.parametrize("question", [scanner_answer, lead_answer])
+def test_the_best_of_many_must_clear_chance_by_more(question):
+    found = question(rankings(lucky_board())[0])
+    assert found.word == "can't tell" and "the best of 20 methods" in found.reason
+
+
+@pytest.mark.parametrize(
+    ("audited", "p", "word"), [(1, 0.05, "can't tell"), (1, 0.002, "no"), (20, 0.05, "no")]
+)
+def test_an_audit_of_the_winner_alone_allows_for_its_rivals(audited, p, word):
+    board = lucky_board()
+    names = [row.name for row in rankings(board)[0].rows][:audited]
+    tests = [shuffles(p, 999).model_copy(update={"method": name}) for name in names]
+    assert scanner_answer(rankings(board, tests)[0]).word == word
+
+
+@pytest.mark.parametrize(
+    ("skills", "word"),
+    [({"a": 2.0, "b": 0.3}, "yes"), ({"a": 2.0, "b": 1.9}, "can't tell"), ({"a": 0}, "can't tell")],
+)
+def test_is_its_lead_real(skills, word):
+    assert lead_answer(rankings(samples.board(skills))[0]).word == word
+
+
+def test_a_section_that_answers_a_question_does_so_above_the_leaderboard():
+    section = Section(title="Curve", question="More data?", paragraphs=["It helps.", "Details."])
+    text = samples.Parsed(render(samples.board(sections=[section]))).text
+    assert text.index("More data? It helps.") < text.index("Rank Method") < text.index("Details.")
+
+
+def test_the_methods_text_gives_each_method_its_own_seeds():
+    cards = {"strong": {"seeds": [0, 1, 2, 3, 4]}, "weak": {"seeds": [0]}}
+    assert "with 5 seeds for strong; 1 seed for weak." in render(samples.board(cards=cards))
 
 
 def test_a_confounded_page_leads_with_the_score_within_sites_and_gives_one_advice():
@@ -85,12 +120,14 @@ def test_a_papers_exhibits_are_folded_and_the_checklist_is_last():
 
 def test_ties_failures_and_confounding_go_into_a_paper():
     skills = {"strong": 2.0, "close": 1.9, "weak": 0.3}
-    page = render(samples.board(skills, failed=["broken"], warnings=samples.CONFOUNDED))
+    warnings = [*samples.CONFOUNDED, {"kind": "optimism", "text": "The top score is optimistic."}]
+    page = render(samples.board(skills, failed=["broken"], warnings=warnings))
     (_, svg), _, (_, latex) = samples.downloads(page)[:3]
     methods = samples.Parsed(page).text.partition("Methods, for a paper")[2]
     figure = " ".join(ElementTree.fromstring(svg).itertext())
     for text in (figure, re.sub("(?m)^%.*", "", latex), methods):
         assert "broken, which failed to finish" in text and "confounded with site" in text
+        assert "The top score is optimistic." in text
     assert r"close $\approx$" in latex and "≈ A paired test" in figure
     assert "could not be told from close" in methods
 

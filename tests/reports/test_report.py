@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from neurogauge.core import figures
-from neurogauge.reports.blocks import block
 from neurogauge.reports.drawing.key import Key
 from neurogauge.reports.drawing.svg import linear_axis
+from neurogauge.reports.panels import panel
 from neurogauge.reports.report import render_report
 from tests.reports import samples
 
@@ -37,10 +37,10 @@ def test_the_answer_comes_first_and_says_what_cannot_be_told():
     text = text_of(board)
     answer = (
         f"strong has the best AUC, {auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f}). "
-        "Is its lead real? It is better than chance (0.500). "
-        "It cannot be told from close, and is ahead of weak. "
+        "Is its lead real? Can't tell It cannot be told from close, and is ahead of weak. "
         "Its lead over close is "
     )
+    assert text.index("It is better than chance (0.500).") < text.index("Rank Method")
     assert text.index(answer) < text.index("Rank Method")
 
 
@@ -57,7 +57,7 @@ def test_a_report_has_all_that_a_paper_needs():
         "It raised ValueError.",
         "AUC at each site",
         "Peak memory (MB)",
-        "“A cohort” [1]: 180 participants at 6 sites",
+        "“A cohort” [1]. Training and test data together held 180 participants at 6 sites",
         "We left out 3 others (no file: 3).",
         "Owners, 2020",
         "neurogauge run study",
@@ -164,14 +164,14 @@ def test_any_numbers_make_a_valid_figure(points, log_x, name):
         figures.LinePlot(title=name, x_label="", y_label="", lines=lines, log_x=log_x, marks=x),
         figures.Heatmap(title=name, rows=["a", "b"], columns=names, values=[y, low]),
     ):
-        paths = ElementTree.fromstring(block(figure, Key()).svg).iter(SVG + "path")
+        paths = ElementTree.fromstring(panel(figure, Key()).svg).iter(SVG + "path")
         assert not any(re.search("nan|inf", path.get("d")) for path in paths)
 
 
 def test_points_lie_where_the_axes_say():
     line = figures.Line(name="a", x=[1, 10, 1000], y=[0, 0.4, 1], style="points")
     plot = figures.LinePlot(title="", x_label="", y_label="", lines=[line], log_x=True)
-    root = ElementTree.fromstring(block(plot, Key()).svg)
+    root = ElementTree.fromstring(panel(plot, Key()).svg)
     labels = {label.text: label for label in root.iter(SVG + "text")}
     x, y = re.findall(r"M([\d.]+) ([\d.]+)", root.find(f"{SVG}g/{SVG}path").get("d"))[1]
     assert float(x) == pytest.approx(float(labels["10"].get("x")), abs=1)
@@ -181,7 +181,7 @@ def test_points_lie_where_the_axes_say():
 
 def test_a_map_lands_on_its_mni_coordinates(tmp_path):
     _, blob, node = (
-        block(f, Key(artefacts=tmp_path)) for f in samples.image_figures(tmp_path).figures
+        panel(f, Key(artefacts=tmp_path)) for f in samples.image_figures(tmp_path).figures
     )
     images = list(ElementTree.fromstring(blob.svg).iter(SVG + "image"))
     circles = list(ElementTree.fromstring(node.svg).iter(SVG + "circle"))

@@ -9,6 +9,7 @@ from neurogauge.core.dataset import Participants
 from neurogauge.core.errors import some
 from neurogauge.core.figures import AnyFigure, Section, Table
 from neurogauge.core.kinds import FigureRole, SectionKind, WarningKind
+from neurogauge.core.numbers import p_is
 from neurogauge.core.privacy import SMALLEST_GROUP, class_codes, headcounts, is_small
 from neurogauge.core.scores import Score
 from neurogauge.harness.audit.duplicates import Duplicates
@@ -20,7 +21,6 @@ from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.statistics.variance import ALPHA
 from neurogauge.harness.summary.evidence import Evidence
 from neurogauge.harness.summary.shareable import has_large_classes
-from neurogauge.harness.summary.wording import p_text
 from neurogauge.harness.tasks.task import Metric
 
 _SMALLEST_ASSOCIATION = 0.1
@@ -80,7 +80,7 @@ def _confounding(evidence: Evidence, words: Wording, within_site: Metric) -> Ite
     if (found := evidence.computed.get("association")) is None:
         return
     strength, p = float(found["strength"]), float(found["p"])
-    numbers = f"{words.strength(strength)}, {p_text(p)}"
+    numbers = f"{words.strength(strength)}, {p_is(p)}"
     confounded = f"The label is confounded with site ({numbers})"
     if p >= ALPHA:
         yield f"{words.subject} does not clearly differ between sites ({numbers})."

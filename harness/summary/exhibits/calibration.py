@@ -7,11 +7,11 @@ import numpy as np
 from neurogauge.core.arrays import Array
 from neurogauge.core.figures import AnyFigure, Line, LinePlot, Section, Table
 from neurogauge.core.kinds import SectionKind
+from neurogauge.core.numbers import with_interval
 from neurogauge.harness.statistics.calibration import slope_and_intercept
 from neurogauge.harness.statistics.records import Records
 from neurogauge.harness.statistics.thresholds import mean_over_cells
 from neurogauge.harness.summary.evidence import Evidence
-from neurogauge.harness.summary.wording import with_interval
 
 _RECALLS = np.arange(1, 21) / 20
 _METRICS = ("average_precision", "ppv", "npv", "brier")
@@ -46,7 +46,7 @@ def _table(
 ) -> Iterator[Table]:
     titles = {metric.name: metric.title for metric in evidence.study.task.metrics}
     shown = {
-        (score.method, score.metric): with_interval(score, 2)
+        (score.method, score.metric): with_interval(score)
         for score in evidence.statistics.scores
         if score.test_set == test_set and score.value is not None
     }

@@ -7,14 +7,15 @@ from dataclasses import replace
 from neurogauge.core.errors import some
 from neurogauge.core.figures import AnyFigure, Forest, Section, Table
 from neurogauge.core.kinds import SectionKind, WarningKind
-from neurogauge.core.scores import Score
+from neurogauge.core.numbers import fixed, with_interval
+from neurogauge.core.scores import Score, in_sentence
 from neurogauge.core.summary import MethodCard
 from neurogauge.harness.statistics.analysis import overall_scores
 from neurogauge.harness.statistics.uncertainty import holm
 from neurogauge.harness.statistics.variance import ALPHA
 from neurogauge.harness.summary.evidence import Evidence
 from neurogauge.harness.summary.grids import Effect, choice_effects, nested_choice
-from neurogauge.harness.summary.wording import effect_span, titled, with_interval
+from neurogauge.harness.summary.wording import effect_span, titled
 
 _BEST_FEW = 5
 _OPTIMISM = (
@@ -65,8 +66,14 @@ def _section(evidence: Evidence, cards: Sequence[MethodCard], title: str) -> Sec
             figures.append(
                 _best(best, honest, picks, titled("The best pipelines", where), metric.title)
             )
-    paragraphs.append(_OPTIMISM.format(count=len(cards)) + (_NESTED if chosen else ""))
-    return Section(title=title, kind=SectionKind.GRID, paragraphs=paragraphs, figures=figures)
+    optimism = _OPTIMISM.format(count=len(cards)) + (_NESTED if chosen else "")
+    return Section(
+        title=title,
+        kind=SectionKind.GRID,
+        question=title if paragraphs else "",
+        paragraphs=[*paragraphs, optimism],
+        figures=figures,
+    )
 
 
 def _adjusted(effects: Sequence[Effect]) -> list[float | None]:
@@ -85,9 +92,10 @@ def _answer(effects: Sequence[Effect], adjusted: Sequence[float | None], metric:
         return f"No choice of {' or '.join(places)} has an effect that these data can show."
     largest = max(clear, key=lambda effect: abs(effect.difference.value))
     unclear = [place for place in places if place not in {effect.place for effect in clear}]
+    side = "higher" if largest.difference.value > 0 else "lower"
     return (
-        f"The {largest.place} matters most: with {largest.option}, {metric} differs by "
-        f"{largest.difference.value:+.3f} from the mean of the other options."
+        f"The {largest.place} matters most: with {largest.option}, {in_sentence(metric)} is "
+        f"{fixed(abs(largest.difference.value))} {side} than the mean of the other options."
         + (f" No effect could be shown for the choice of {some(unclear)}." if unclear else "")
     )
 
@@ -105,7 +113,7 @@ def _forest(
             effect_span(f"{effect.place}: {effect.option}", effect.difference, p)
             for effect, p in zip(effects, adjusted, strict=True)
         ],
-        label=f"Difference in {metric.title}",
+        label=f"Difference in {in_sentence(metric.title)}",
         zero=True,
     )
 

@@ -57,9 +57,16 @@ def _lines(methods: Mapping[str, Records], cases: Sequence[int]) -> list[Line]:
     lines = []
     for method, records in methods.items():
         if curves := [curve for case in cases if (curve := mean_curve(records, case)) is not None]:
-            rates = np.mean(curves, axis=0).round(3)
-            lines.append(Line(name=method, x=[0, *_FALSE_POSITIVE_RATES], y=[0, *rates]))
+            x, y = np.r_[0, _FALSE_POSITIVE_RATES], np.r_[0, np.mean(curves, axis=0).round(3)]
+            bends = _bends(x, y)
+            lines.append(Line(name=method, x=x[bends].tolist(), y=y[bends].tolist()))
     return lines
+
+
+def _bends(x: Array, y: Array) -> Array:
+    """The points that do not lie on the straight line between their neighbours."""
+    across, up = np.diff(x), np.diff(y)
+    return np.concatenate([[True], ~np.isclose(up[:-1] * across[1:], up[1:] * across[:-1]), [True]])
 
 
 def mean_curve(records: Records, case: int) -> Array | None:

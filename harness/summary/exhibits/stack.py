@@ -8,14 +8,16 @@ import numpy as np
 from neurogauge.core.arrays import Array
 from neurogauge.core.figures import AnyFigure, Forest, Section, Table
 from neurogauge.core.kinds import SectionKind
+from neurogauge.core.numbers import fixed, with_interval
 from neurogauge.core.prediction import MEMBER, WITHOUT
 from neurogauge.core.privacy import is_small
-from neurogauge.core.scores import Comparison, Score
+from neurogauge.core.scores import Comparison, Score, in_sentence
 from neurogauge.harness.statistics.analysis import comparisons, overall_scores
 from neurogauge.harness.statistics.study import CellResult, Study
 from neurogauge.harness.statistics.uncertainty import holm
 from neurogauge.harness.summary.evidence import Evidence
-from neurogauge.harness.summary.wording import effect_span, titled, with_interval
+from neurogauge.harness.summary.wording import effect_span, titled
+from neurogauge.harness.tasks.task import Metric
 
 _MEANING = (
     "To see what a member adds, the stack's weights are learned again without it, on the same "
@@ -58,11 +60,16 @@ def _figures(
         where = test_set if len(evidence.records) > 1 else ""
         gains = {name: pairs[test_set, name] for name in members if (test_set, name) in pairs}
         yield _forest(
-            gains, titled("The stack minus the stack without a member", where), stack, metric.title
+            gains, titled("The stack minus the stack without a member", where), stack, metric
         )
         own: dict[str, Score] = {
             score.method: score for score in scores if score.test_set == test_set
         }
+        # A member's own interval has its half fits behind it, and is the leaderboard's.
+        for score in evidence.ranked(test_set):
+            inside = own.get(MEMBER + score.method)
+            if inside and (inside.n, fixed(inside.value)) == (score.n, fixed(score.value)):
+                own[inside.method] = score
         yield Table(
             title=titled("The members", where),
             caption=f"{metric.title} with 95% intervals. Weights are means over the folds.",
@@ -93,13 +100,15 @@ def _scored_by(cell: CellResult, output: Array | None) -> CellResult:
     return replace(cell, records={k: v[has] for k, v in records.items()}, load_artefacts=dict)
 
 
-def _forest(gains: dict[str, Comparison], title: str, stack: str, metric: str) -> Forest:
+def _forest(gains: dict[str, Comparison], title: str, stack: str, metric: Metric) -> Forest:
     adjusted = holm([pair.p for pair in gains.values()])
+    side = "above" if metric.higher_is_better else "below"
     return Forest(
         title=title,
-        caption="With 95% intervals. The p-values are adjusted for the number of members.",
+        caption=f"A member that helps lies {side} zero. The intervals are 95%, and the p-values "
+        "are adjusted for the number of members.",
         methods=[stack],
         spans=[effect_span(*item, p) for item, p in zip(gains.items(), adjusted, strict=True)],
-        label=f"Difference in {metric}",
+        label=f"Difference in {in_sentence(metric.title)}",
         zero=True,
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from neurogauge.core.figures import AnyFigure, Forest, Section, Span
 from neurogauge.core.kinds import SectionKind, WarningKind
+from neurogauge.core.numbers import p_is
 from neurogauge.core.privacy import SMALLEST_GROUP
 from neurogauge.core.scores import SubgroupScore, in_sentence
 from neurogauge.harness.statistics.variance import ALPHA
 from neurogauge.harness.summary.evidence import Evidence
 from neurogauge.harness.summary.subgroups import UNKNOWN
-from neurogauge.harness.summary.wording import p_text, titled
+from neurogauge.harness.summary.wording import titled
 
 _TEXT = (
     "The p-value asks whether a covariate's levels score alike, and is adjusted for the number of "
@@ -62,12 +63,12 @@ def _gaps(scores: Sequence[SubgroupScore], titles: dict[str, str]) -> Iterator[s
         yield (
             f"{in_sentence(titles[metric])} differs by {covariate}: "
             f"{low.value:.2f} for '{low.level}' and "
-            f"{high.value:.2f} for '{high.level}' ({p_text(low.p_adjusted)})."
+            f"{high.value:.2f} for '{high.level}' ({p_is(low.p_adjusted)})."
         )
 
 
 def _forest(scores: Sequence[SubgroupScore], title: str, metric: str) -> Forest:
-    tests = {score.covariate: p_text(score.p_adjusted) for score in scores if score.p is not None}
+    tests = {score.covariate: p_is(score.p_adjusted) for score in scores if score.p is not None}
     gaps = "; ".join(f"{covariate}, {p}" for covariate, p in tests.items())
     return Forest(
         title=title,

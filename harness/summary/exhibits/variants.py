@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from neurogauge.core.digests import digest
 from neurogauge.core.figures import Forest, Section
 from neurogauge.core.kinds import SectionKind
-from neurogauge.core.scores import VariantComparison
+from neurogauge.core.scores import VariantComparison, in_sentence
 from neurogauge.harness.statistics.contrast import contrast
 from neurogauge.harness.statistics.study import Study
 from neurogauge.harness.statistics.uncertainty import Difference
@@ -14,8 +14,8 @@ from neurogauge.harness.summary.wording import effect_span, titled
 
 _MOST_METHODS = 8
 _TEXT = (
-    "Variants that score the same people are compared in pairs, method by method. Shown is each "
-    "variant against the first that shares its people, on the first test set that they share. "
+    "Each variant is compared with the first one that scored the same people, method by method, "
+    "on the first test set that the two share. "
     "`neurogauge results --level variants` has every pair."
 )
 
@@ -46,15 +46,16 @@ def _forest(evidence: Evidence, variants: Sequence[Evidence]) -> Iterator[Forest
     if mean := _mean_effect(evidence, other, pairs):
         spans.insert(0, effect_span(f"Mean of {len(pairs)} methods", mean, mean.p))
     metric = evidence.study.task.metrics[0]
-    caption = ["With 95% intervals. A method's p-value is adjusted for its pairs of variants."]
+    caption = ["With 95% intervals. Each p-value is adjusted for the number of pairs of variants."]
     caption += [f"The best {len(shown)} methods are shown."] if len(shown) < len(pairs) else []
     caption += [] if metric.higher_is_better else ["Lower is better."]
-    where = pairs[0].test_set if len(evidence.records) > 1 else ""
+    test_set = pairs[0].test_set
+    where = test_set if len(evidence.records) > 1 and test_set != "test" else ""
     yield Forest(
         title=titled(f"{evidence.variant} minus {other.variant}", where),
         caption=" ".join(caption),
         spans=spans,
-        label=f"Difference in {metric.title}",
+        label=f"Difference in {in_sentence(metric.title)}",
         zero=True,
     )
 

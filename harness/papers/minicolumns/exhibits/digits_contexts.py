@@ -10,6 +10,7 @@ from neurogauge.harness.summary.evidence import Evidence
 from neurogauge.harness.summary.weights import has_small_class
 
 _GRID = (15, 27)
+_GREY_STEP = 17  # 16 greys look the same as 256, in a third of the bytes
 _CHANGES = ["Shift right", "Shift down", "Width", "Height", "Rotation"]
 _LAYOUT = (
     "Each block of 5 × 9 is one translation; within it, rows are rotations and columns scales."
@@ -87,4 +88,5 @@ def _share(evidence: Evidence, images: Array) -> str:
     height, width = images.shape[1:]
     # Contexts come in the order: down, right, scale, rotation.
     tiles = images.reshape(3, 3, 9, 5, height, width).transpose(0, 3, 4, 1, 2, 5)
-    return evidence.share_picture(tiles.reshape(_GRID[0] * height, _GRID[1] * width))
+    grey = np.round(tiles / _GREY_STEP) * _GREY_STEP
+    return evidence.share_picture(grey.reshape(_GRID[0] * height, _GRID[1] * width))

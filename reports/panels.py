@@ -4,7 +4,6 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 from typing import NamedTuple
 
 from neurogauge.core.figures import (
@@ -17,10 +16,8 @@ from neurogauge.core.figures import (
     Heatmap,
     LinePlot,
     Picture,
-    Section,
     Table,
 )
-from neurogauge.core.kinds import FigureRole, SectionKind
 from neurogauge.core.publication import artefact_path
 from neurogauge.reports.drawing.bars import draw_bars
 from neurogauge.reports.drawing.heatmap import draw_heatmap
@@ -30,38 +27,25 @@ from neurogauge.reports.drawing.lines import draw_lines
 from neurogauge.reports.drawing.svg import Drawing, data_url
 from neurogauge.reports.formats import format_table, readable_columns
 
-_HALF_PAGE = 500
-_FIRST_FIGURES, _MANY_FIGURES = 6, 9
+_HALF_COLUMN = 450
 _LETTERS_A_LINE = 120
-_SHORT_TABLE, _LONG_TABLE = 8, 24
+_LONG_TABLE = 24
 
 
-class OwnKind(StrEnum):
-    """Of the parts that a report makes itself, and not from a summary's sections."""
-
-    COMPARISONS = auto()
-    SITES = auto()
-    METRICS = auto()
-    COST = auto()
-    METHODS = auto()
-    COHORT = auto()
-    ORIGINS = auto()
-
-
-class Download(NamedTuple):
+class Export(NamedTuple):
     label: str
     file: str
     url: str
 
 
 @dataclass(frozen=True)
-class Block:
+class Panel:
     """A drawing, a table or, with neither, a note that the figure's file is missing or damaged."""
 
     title: str
     caption: str
     marks: Sequence[str]
-    downloads: Sequence[Download] = ()
+    downloads: Sequence[Export] = ()
     svg: str = ""
     width: float = 0
     rows: Sequence[Sequence[str]] = ()
@@ -74,59 +58,25 @@ class Block:
     links: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By a row's first cell, the addresses that stand under it, by their labels."""
 
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    title: str
-    blocks: Sequence[Block] = ()
-    paragraphs: Sequence[str] = ()
-    references: Sequence[str] = ()
-    kind: SectionKind | OwnKind = SectionKind.OTHER
-
-    def divided(self) -> tuple[Sequence[Block], Sequence[Block]]:
-        """What to show and, of very many figures, the rest."""
-        many = sum(not block.folded for block in self.blocks) > _MANY_FIGURES
-        return (
-            (self.blocks[:_FIRST_FIGURES], self.blocks[_FIRST_FIGURES:])
-            if many
-            else (self.blocks, ())
-        )
-
     @property
-    def solo(self) -> bool:
-        """One small drawing, which leaves room for the words beside it."""
-        shown = [block for block in self.blocks if not block.folded]
-        return len(shown) == 1 and 0 < shown[0].width <= _HALF_PAGE
+    def nearly_half_a_page(self) -> bool:
+        """Shrunk a little, two such drawings stand side by side."""
+        return _HALF_COLUMN < self.width <= 1.25 * _HALF_COLUMN
 
 
-def section_part(section: Section, key: Key) -> Part:
-    """Beside drawings, a table of more than a few rows is for those who ask."""
-    drawn = not all(isinstance(figure, Table) for figure in section.figures)
-
-    def folded(figure: Figure) -> bool:
-        long = drawn and isinstance(figure, Table) and len(figure.rows) > _SHORT_TABLE
-        # Findings come first and sum up the claims that follow.
-        summed_up = section.kind == SectionKind.CLAIMS and figure is not section.figures[0]
-        return long or summed_up or figure.role == FigureRole.DETAIL
-
-    blocks = [block(figure, key, folded(figure)) for figure in section.figures]
-    blocks.sort(key=lambda one: one.folded)
-    return Part(section.title, blocks, section.paragraphs, kind=section.kind)
-
-
-def block(figure: Figure, key: Key, folded: bool = False) -> Block:
+def panel(figure: Figure, key: Key, folded: bool = False) -> Panel:
     """Only a table can be `folded`, and a long one always is."""
     own = {mark for name in figure.methods for mark in key.marks.get(name, ())}
     marks = ["synthetic", *sorted(own)] if key.synthetic else sorted(own)
     if isinstance(figure, Table):
-        return _table_block(figure, key, marks, folded)
+        return _table_panel(figure, key, marks, folded)
     if (drawing := _draw(figure, key)) is None:
-        return Block(figure.title, figure.caption, marks)
+        return Panel(figure.title, figure.caption, marks)
     marked = [f"Marks: {', '.join(marks).replace('synthetic', 'synthetic data')}."] if marks else []
     svg = drawing.svg(figure.title, " ".join([*marked, *key.caveats]))
-    download = Download("SVG", f"{slug(figure.title)}.svg", data_url(svg, "image/svg+xml"))
+    download = Export("SVG", f"{slug(figure.title)}.svg", data_url(svg, "image/svg+xml"))
     shown = drawing.svg(figure.title)
-    return Block(
+    return Panel(
         figure.title,
         figure.caption,
         marks,
@@ -137,12 +87,12 @@ def block(figure: Figure, key: Key, folded: bool = False) -> Block:
     )
 
 
-def table_downloads(table: Table, data: Table | None = None) -> list[Download]:
+def table_downloads(table: Table, data: Table | None = None) -> list[Export]:
     """The table for a paper, and its `data` (by default the same) for a program."""
     name = slug(table.title)
     return [
-        Download("CSV", f"{name}.csv", data_url(format_table(data or table, "csv"), "text/csv")),
-        Download("LaTeX", f"{name}.tex", data_url(format_table(table, "latex"), "text/x-tex")),
+        Export("CSV", f"{name}.csv", data_url(format_table(data or table, "csv"), "text/csv")),
+        Export("LaTeX", f"{name}.tex", data_url(format_table(table, "latex"), "text/x-tex")),
     ]
 
 
@@ -151,7 +101,7 @@ def slug(title: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "untitled"
 
 
-def _table_block(table: Table, key: Key, marks: list[str], folded: bool) -> Block:
+def _table_panel(table: Table, key: Key, marks: list[str], folded: bool) -> Panel:
     labels: dict[object, str] = {name: key.label(name) for name, own in key.marks.items() if own}
     head = [labels.get(name, name) for name in table.columns]
     rows = [[labels.get(cell, cell) for cell in row] for row in table.rows]
@@ -168,7 +118,7 @@ def _table_block(table: Table, key: Key, marks: list[str], folded: bool) -> Bloc
     if table.verdict_column is not None:
         kinds = ["verdict" if at == table.verdict_column else kind for at, kind in enumerate(kinds)]
     caption = " ".join([table.caption, *key.caveats]).strip()
-    return Block(
+    return Panel(
         table.title,
         table.caption,
         marks,

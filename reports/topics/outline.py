@@ -1,10 +1,10 @@
-"""A board's parts in the order of a reader's questions, and which of them start unfolded."""
+"""A board's topics in the order of a reader's questions, and which of them start unfolded."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from neurogauge.core.kinds import SectionKind
-from neurogauge.reports.blocks import OwnKind, Part
+from neurogauge.reports.topics.topic import OwnKind, Topic
 
 _QUESTIONS: dict[str, tuple[SectionKind | OwnKind, ...]] = {
     "Which differences matter?": (
@@ -38,7 +38,7 @@ _UNFOLDED = {
 
 
 class Placed(NamedTuple):
-    part: Part
+    topic: Topic
     anchor: str
     unfolded: bool
 
@@ -46,20 +46,21 @@ class Placed(NamedTuple):
 class Chapter(NamedTuple):
     question: str
     anchor: str
-    parts: list[Placed]
+    topics: list[Placed]
 
 
-def outline(anchor: str, own: Iterable[Part], spanning: Iterable[Part] = ()) -> list[Chapter]:
+def outline(anchor: str, own: Iterable[Topic], spanning: Iterable[Topic] = ()) -> list[Chapter]:
     """A paper's exhibit that spans a benchmark is what the benchmark is for, so it is unfolded."""
-    parts = [(p, p.kind in _UNFOLDED or p.kind == SectionKind.PAPER) for p in spanning]
-    parts += [(p, p.kind in _UNFOLDED) for p in own if p.blocks or p.paragraphs]
+    topics = [(p, p.kind in _UNFOLDED or p.kind == SectionKind.PAPER) for p in spanning]
+    topics += [(p, p.kind in _UNFOLDED) for p in own if p.panels or p.paragraphs]
     chapters = []
     for number, (question, kinds) in enumerate(_QUESTIONS.items(), start=1):
-        found = [(part, shown) for kind in kinds for part, shown in parts if part.kind == kind]
+        found = [(topic, shown) for kind in kinds for topic, shown in topics if topic.kind == kind]
         here = f"{anchor}.{number}"
-        if [part.kind for part, _ in found] == [OwnKind.COMPARISONS]:
-            found = [(found[0][0], True)]
-        placed = [Placed(part, f"{here}.{i}", shown) for i, (part, shown) in enumerate(found, 1)]
+        if [topic.kind for topic, _ in found] == [OwnKind.COMPARISONS]:
+            pairs = found[0][0]
+            found = [(pairs, sum(not panel.folded for panel in pairs.panels) == 1)]
+        placed = [Placed(topic, f"{here}.{i}", shown) for i, (topic, shown) in enumerate(found, 1)]
         if placed:
             chapters.append(Chapter(question, here, placed))
     return chapters

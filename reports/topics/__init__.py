@@ -1,0 +1,1 @@
+"""What a page has under its leaderboard, one heading at a time."""
