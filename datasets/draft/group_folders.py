@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from neurogauge.datasets.draft.columns import is_control
 from neurogauge.datasets.draft.sites import (
     FEWEST_PEOPLE,
     are_named_as_sites,
@@ -12,6 +11,7 @@ from neurogauge.datasets.draft.sites import (
     might_be_sites,
 )
 from neurogauge.datasets.draft.templates import Templates
+from neurogauge.datasets.formats.spelling import is_control
 
 _MOST_GROUPS = 8
 _BIDS_ID = re.compile(r"(?<![^\W_])sub-[^\W_]+")

@@ -9,13 +9,13 @@ from statistics import median
 from typing import NamedTuple
 
 from neurogauge.core.errors import some
-from neurogauge.datasets.draft.columns import Roles, is_control
+from neurogauge.datasets.draft.columns import Roles
 from neurogauge.datasets.draft.families import shared_start
 from neurogauge.datasets.draft.lines import DraftLine
 from neurogauge.datasets.draft.people import IdColumn
 from neurogauge.datasets.draft.repeats import contradicted
 from neurogauge.datasets.draft.templates import Templates
-from neurogauge.datasets.formats.spelling import category_key, id_key
+from neurogauge.datasets.formats.spelling import category_key, id_key, is_control
 
 FEWEST_PEOPLE = 3
 _MOST_SHARED = 0.1

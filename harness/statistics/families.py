@@ -7,7 +7,7 @@ from typing import TypeVar
 from neurogauge.core.scores import Comparison, VariantComparison
 from neurogauge.harness.statistics.uncertainty import holm
 
-Test = TypeVar("Test", bound=Comparison | VariantComparison)
+Test = TypeVar("Test", Comparison, VariantComparison)
 
 
 def adjusted(tests: Iterable[Test], family_of: Callable[[Test], Hashable]) -> list[Test]:
