@@ -1,5 +1,6 @@
 """A stored model, and applying it to new people."""
 
+import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from neurogauge.core.figures import Table
 from neurogauge.core.files import cache_folder
 from neurogauge.core.model_card import ModelCard
 from neurogauge.datasets.assembly.request import DatasetRequest
+from neurogauge.datasets.formats.text import format_of
 from neurogauge.harness.cache.loading import load_dataset
 from neurogauge.harness.cache.sources import Sources
 from neurogauge.harness.cache.store import Cache
@@ -21,6 +23,8 @@ from neurogauge.terminal import progress_for
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 class FittedModel:
@@ -74,8 +78,8 @@ def predict(
     model : path or FittedModel
         A file that `fit` wrote.
     data : path, array, DataFrame, dict or Dataset
-        A benchmark file, of which only `[dataset]` is read and which needs no label. Or data in
-        memory, in any form that `evaluate` takes.
+        A benchmark file, of which only `[dataset]` is read and which needs no label. Or a file with
+        a table of features. Or data in memory, in any form that `evaluate` takes.
     site : array, optional
         For data in memory, where each person was measured.
     covariates : DataFrame or dict, optional
@@ -135,10 +139,28 @@ def prediction_table(
     return table
 
 
-def _from_file(reference: str, card: ModelCard, data_dir: PathLike | None) -> Dataset:
-    path, folder = locate_benchmark(reference, Path()).absolute(), data_folder(data_dir)
+def _dataset_table(path: Path, card: ModelCard) -> dict[str, Any]:
+    """A benchmark file's `[dataset]`, or one that describes a table of features."""
+    if format_of(path) in _TABLE_FORMATS:
+        if card.adjusted_sites:
+            raise InputError(
+                "This model adjusts for sites. Describe the table in a TOML file with a [dataset] "
+                "table, and name its column of sites there if it has one."
+            )
+        return {"kind": "table", "files": glob.escape(path.name), "covariates": [*card.covariates]}
     if not isinstance(table := read_toml(path).get("dataset"), dict):
         raise InputError(f"{path.name}: it needs a [dataset] table.")
+    return table
+
+
+def _from_file(reference: str, card: ModelCard, data_dir: PathLike | None) -> Dataset:
+    if Path(reference).expanduser().is_dir():
+        raise InputError(
+            f"{reference} is a folder. Describe its data in a TOML file with a [dataset] table, "
+            'as in kind = "timeseries" and files = "FOLDER/{id}.txt", and name that file.'
+        )
+    path, folder = locate_benchmark(reference, Path()).absolute(), data_folder(data_dir)
+    table = _dataset_table(path, card)
     request = DatasetRequest(
         table,
         path.parent,

@@ -32,8 +32,10 @@ def _lines(card: ModelCard) -> Iterator[tuple[str, str]]:
     yield "Trained on", f"{size} of {card.data.title or card.benchmark}{synthetic}"
     yield "Cite", "; ".join([*card.data.citation.splitlines(), *method.citation.splitlines()])
     yield "Terms", card.data.terms
+    # A stack predicts from the modalities that a person has.
+    is_stack = method.use in ("stack", "auto") and len(card.modalities.keys() - {COVARIATES}) > 1
     for name, layout in card.modalities.items():
-        yield "Needs", "" if name == COVARIATES else _describe(name, layout)
+        yield "Uses" if is_stack else "Needs", "" if name == COVARIATES else _describe(name, layout)
     yield "Covariates", ", ".join(card.covariates)
     if card.adjusted_sites:
         yield "Sites", f"adjusts for {some(card.adjusted_sites, 30)}"

@@ -49,7 +49,10 @@ def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="A file that fit wrote.")],
     data: Annotated[
         str | None,
-        Argument(metavar="[FILE.toml]", help="Needs only [dataset]. With none, prints the card."),
+        Argument(
+            metavar="[FILE.toml]",
+            help="Needs only [dataset]. Or a table of features. With none, prints the card.",
+        ),
     ] = None,
     trust: Annotated[
         bool, Option("--trust", help="Run the code of its author's that the model holds.")

@@ -29,7 +29,8 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
     broader = {key[:length] for key in every for length in range(1, len(key))}
     keys = sorted(set(every) - broader)
     sites = _sites_from_folders(parts, indexes)
-    siteless = [key for key in keys if sites and key[0] not in sites]
+    is_scored = any(part.participants.target.known.any() for part in parts.values())
+    siteless = [key for key in keys if sites and is_scored and key[0] not in sites]
     keys = sorted(set(keys).difference(siteless))
     rows = {name: np.array([_row(key, index) for key in keys]) for name, index in indexes.items()}
     if len(parts) > 1 and np.sum([own >= 0 for own in rows.values()], axis=0).max() == 1:
@@ -43,7 +44,7 @@ def join_modalities(parts: Mapping[str, Dataset], workspace: Workspace) -> Datas
     without_site = [Exclusion(id=people.ids[first[key]], reason="no site") for key in siteless]
     people = people.take(np.array([first[key] for key in keys]))
     if sites:
-        people = replace(people, site=np.array([sites.get(k) or sites[k[0]] for k in keys]))
+        people = replace(people, site=np.array([sites.get(k) or sites.get(k[0], "") for k in keys]))
     persons = (_names_at(part.participants.person, rows[name]) for name, part in parts.items())
     groups = (_names_at(part.participants.group, rows[name]) for name, part in parts.items())
     people = grouped(linked(people, [key[0] for key in keys], *persons), *groups)

@@ -35,9 +35,8 @@ def read_roster(options: CohortOptions, workspace: Workspace) -> Roster:
     persons = persons_of(everyone, column if names_people else None)
     entries, excluded = exclude(everyone, persons, options, workspace)
     entries = entries.kept(options)
-    notes = {
-        "repeated rows that agree are read as one": sum(len(e.rows) > 1 for e in entries.items)
-    }
+    repeated = sum(len(item.rows) > 1 for item in entries.items) if options.participants else 0
+    notes = {"repeated rows that agree are read as one": repeated}
     entries, people, extra = _describe(entries, options, notes)
     roster = Roster(
         people,
@@ -77,9 +76,10 @@ def _describe(
     with problems.collect():
         if options.site:
             names = read_names(entries.column(options.site), options.site, options, notes)
-            entries = entries.without("" if name else "no site" for name in names)
-            values = values[[bool(name) for name in names]]
-            sites = merge_sites(list(filter(None, names)), sheet.present(options.site), options)
+            if options.label is not None:  # a prediction needs no site
+                entries = entries.without("" if name else "no site" for name in names)
+                values, names = values[[bool(name) for name in names]], list(filter(None, names))
+            sites = merge_sites(names, sheet.present(options.site), options)
     ids = [item.name for item in entries.items]
     with problems.collect():
         if options.group:

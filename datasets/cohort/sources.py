@@ -91,11 +91,15 @@ def _with_site(table: TextTable, site: str, column: str | None) -> TextTable:
 
 
 def _with_named_ids(table: TextTable, options: CohortOptions) -> TextTable:
-    """pandas and R leave the heading of their index blank."""
-    if not is_unnamed(table.header[0]) or table.has(options.id):
+    """pandas and R leave the heading of their index blank. FreeSurfer puts the measure there."""
+    if table.has(options.id):
         return table
-    if options.id != UNNAMED_ID:
-        if options.id != CohortOptions.model_fields["id"].default:
+    is_default = options.id == CohortOptions.model_fields["id"].default
+    if not is_unnamed(table.header[0]):
+        if not (is_default and options.data_is_in_participants and _starts_with_ids(table)):
+            return table
+    elif options.id != UNNAMED_ID:
+        if not is_default:
             return table
         if any(map(looks_like_id_column, table.header)):
             return table
@@ -105,6 +109,13 @@ def _with_named_ids(table: TextTable, options: CohortOptions) -> TextTable:
                 'only number the rows. Name the IDs with `id`, or set id = "" if these are they.'
             )
     return replace(table, header=[options.id, *table.header[1:]])
+
+
+def _starts_with_ids(table: TextTable) -> bool:
+    first, *others = map(looks_like_id_column, table.header)
+    cells = table.text(0)
+    holds_names = len(set(cells)) == len(cells) and not table.is_numeric(0)
+    return not any(others) and (first or holds_names)
 
 
 def _table_of_paths(options: CohortOptions, workspace: Workspace) -> TextTable:

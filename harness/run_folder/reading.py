@@ -44,6 +44,11 @@ class RunFolder:
     """
 
     def __init__(self, path: Path) -> None:
+        if path.suffix.lower() == ".toml" and path.is_file():
+            raise InputError(
+                f"{path} is a benchmark file. Name its run folder, which `neurogauge run` writes "
+                "under runs/."
+            )
         self.summary_file = path if path.is_file() else path / SUMMARY
         self.path = self.summary_file.parent
         self.artefacts = self.path / ARTEFACTS

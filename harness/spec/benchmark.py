@@ -173,4 +173,8 @@ def locate_benchmark(reference: str, base: Path) -> Path:
         return path
     if reference.lower().endswith(".toml"):
         raise InputError(f"{path}: no such file.")
+    if path.is_dir():
+        raise InputError(
+            f"{path} is a folder. Name a benchmark file, which `neurogauge init` drafts from one."
+        )
     raise InputError(f"There is no benchmark '{reference}'. {suggest(reference, built_in)}")

@@ -129,6 +129,26 @@ def test_a_file_without_a_modality_is_predicted_like_the_people_who_lack_it(stud
         neurogauge.predict(model, {"one": new, "too": new})
 
 
+def test_a_table_is_predicted_without_a_benchmark_file_and_a_person_without_a_site(study, new):
+    study.define(method("ridge"))
+    model = neurogauge.fit(study.file)
+    expected = neurogauge.predict(model, "new.toml")
+    new.rename_axis("lh.aparc.thickness").to_csv("aparc [lh].txt", sep="\t")
+    pd.testing.assert_frame_equal(neurogauge.predict(model, "aparc [lh].txt"), expected)
+    new.assign(site=["north", ""] * 10).to_csv("new.csv")
+    study.write("new.toml", f'{NEW}site = "site"')
+    pd.testing.assert_frame_equal(neurogauge.predict(model, "new.toml"), expected)
+    with pytest.raises(InputError, match="is a folder"):
+        neurogauge.predict(model, ".")
+
+
+def test_a_folder_and_a_benchmark_file_are_not_taken_for_each_other(study):
+    with pytest.raises(InputError, match="is a benchmark file"):
+        neurogauge.results(study.file)
+    with pytest.raises(InputError, match="`neurogauge init` drafts"):
+        neurogauge.check(study.folder)
+
+
 def test_a_model_that_needs_a_modality_names_it(study, new):
     study.write("two.py", TWO_MODALITIES)
     needs_both = method("ridge", 'modalities = ["one", "two"]')
