@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from neurogauge.core.errors import InputError
-from neurogauge.datasets.draft.cohort import DraftedCohort, draft_cohort
-from neurogauge.datasets.draft.findings import DraftedModality
+from neurogauge.datasets.draft.cohort import draft_cohort
+from neurogauge.datasets.draft.findings import DraftedCohort, DraftedModality
 from neurogauge.datasets.draft.lines import DraftLine, comment_lines
 from neurogauge.datasets.draft.methods import DraftParagraph, method_parts
 from neurogauge.datasets.draft.survey import Folder

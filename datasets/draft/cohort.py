@@ -1,16 +1,13 @@
 """Who is in a folder's cohort, and which modalities they have."""
 
-from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
-from neurogauge.core.errors import InputError, some
-from neurogauge.datasets.draft.columns import FEWEST_SITES_TO_HOLD_OUT, Roles, classes_line
+from neurogauge.core.errors import InputError
+from neurogauge.datasets.draft.columns import Roles
 from neurogauge.datasets.draft.families import Family, find_families
 from neurogauge.datasets.draft.feature_tables import draft_features, is_brain_table, joining_tables
 from neurogauge.datasets.draft.file_names import data_files
-from neurogauge.datasets.draft.findings import DraftedModality
-from neurogauge.datasets.draft.group_folders import find_group_folders
+from neurogauge.datasets.draft.findings import DraftedCohort, DraftedModality
 from neurogauge.datasets.draft.lines import DraftLine
 from neurogauge.datasets.draft.missing import placeholder_ids
 from neurogauge.datasets.draft.own_files import draft_own_files
@@ -21,20 +18,14 @@ from neurogauge.datasets.draft.sites import (
     hold_other_people,
     sites_of_files,
     sites_of_tables,
+    split_for,
     with_sites,
 )
 from neurogauge.datasets.draft.stacks import draft_stacks
 from neurogauge.datasets.draft.survey import Folder, is_named_as_id
 from neurogauge.datasets.draft.templates import Templates, index_words, templates_of, with_sessions
+from neurogauge.datasets.draft.without_table import draft_from_folders
 from neurogauge.datasets.formats.spelling import id_key, is_unnamed
-
-
-class DraftedCohort(NamedTuple):
-    lines: list[DraftLine]
-    """The keys that every modality shares."""
-    modalities: list[DraftedModality]
-    split: str
-    is_regression: bool = False
 
 
 def draft_cohort(folder: Folder) -> DraftedCohort:
@@ -50,7 +41,7 @@ def draft_cohort(folder: Folder) -> DraftedCohort:
             if sites and not sites.tables and not any(one.names_sites for one in modalities):
                 sites = sites._replace(is_readable=False)
             return _described(folder, people, modalities, sites)
-    if cohort := _in_group_folders(folder):
+    if cohort := draft_from_folders(folder):
         return cohort
     if cohort := _in_tables(folder, columns):
         return cohort
@@ -100,29 +91,6 @@ def _in_tables(folder: Folder, columns: list[IdColumn]) -> DraftedCohort | None:
     return None
 
 
-def _in_group_folders(folder: Folder) -> DraftedCohort | None:
-    groups = find_group_folders(data_files(folder.files))
-    if not (groups and (modalities := draft_own_files(folder, find_families(groups.templates)))):
-        return None
-    labels = Counter(key.partition("/")[0] for key in sorted(modalities[0].keys))
-    if len(labels) < 2:
-        return None
-    lines = [classes_line(labels)]
-    if groups.sites:
-        lines.append(Sites(groups.sites).line)
-    elif groups.perhaps_sites:
-        comment = (
-            f"CHECK: {some(groups.perhaps_sites, 12)} hold the same IDs. If they are sites that "
-            "each number their own people, put {site} in their place in `files`, and set this."
-        )
-        lines.append(DraftLine("person", False, comment, active=False))
-    return DraftedCohort(lines, modalities[:1], _split(groups.sites))
-
-
-def _split(sites: list[str]) -> str:
-    return "leave-site-out" if len(sites) >= FEWEST_SITES_TO_HOLD_OUT else "k-fold"
-
-
 def _described(
     folder: Folder, people: IdColumn, modalities: list[DraftedModality], sites: Sites | None
 ) -> DraftedCohort:
@@ -159,7 +127,7 @@ def _described(
     if left_out:
         comment = "CHECK: each has rows that disagree, or repeats someone else's data."
         lines.append(DraftLine("exclude", left_out, comment))
-    split = _split(sites.names) if sites and sites.is_readable else roles.split
+    split = split_for(sites.names) if sites and sites.is_readable else roles.split
     return DraftedCohort(lines, modalities, split, roles.is_regression)
 
 

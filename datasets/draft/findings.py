@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from neurogauge.datasets.draft.lines import DraftLine
 from neurogauge.datasets.formats.spelling import Value
@@ -24,3 +25,11 @@ class DraftedModality:
     @property
     def names_sites(self) -> bool:
         return any(line.key == "files" and "{site}" in line.value for line in self.lines)
+
+
+class DraftedCohort(NamedTuple):
+    lines: list[DraftLine]
+    """The keys that every modality shares."""
+    modalities: list[DraftedModality]
+    split: str
+    is_regression: bool = False

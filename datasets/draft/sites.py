@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from neurogauge.core.errors import some
-from neurogauge.datasets.draft.columns import Roles
+from neurogauge.datasets.draft.columns import FEWEST_SITES_TO_HOLD_OUT, Roles
 from neurogauge.datasets.draft.families import shared_start
 from neurogauge.datasets.draft.lines import DraftLine
 from neurogauge.datasets.draft.people import IdColumn
@@ -45,6 +45,10 @@ class Sites(NamedTuple):
             return DraftLine("site", "site", f"{seen} might be sites. {advice}", active=False)
         advice = "If they are not, remove this line and put * in place of {site}."
         return DraftLine("site", "site", f"{seen} are taken for sites. {advice}")
+
+
+def split_for(sites: list[str]) -> str:
+    return "leave-site-out" if len(sites) >= FEWEST_SITES_TO_HOLD_OUT else "k-fold"
 
 
 def are_named_as_sites(names: Iterable[str]) -> bool:
