@@ -6,6 +6,7 @@ import numpy as np
 
 from neurogauge.core.arrays import Array, codes
 from neurogauge.core.dataset import Dataset, Participants
+from neurogauge.datasets.cohort.scans import likely_person_in_id
 from neurogauge.harness.tasks.task import Fold
 
 
@@ -31,7 +32,7 @@ def shuffles(people: Participants, strata: Array) -> Iterator[Array]:
     rows = np.flatnonzero(people.target.known)
     stratum = strata[rows]
     group = np.arange(len(rows)) if people.group is None else codes(people.group[rows])
-    names = people.ids[rows] if people.person is None else people.person[rows]
+    names = _persons(people)[rows]
     keys = group * len(rows) + codes(names)
     _, first, person = np.unique(keys, return_index=True, return_inverse=True)
     person_shape = _shapes(person, stratum)
@@ -44,6 +45,13 @@ def shuffles(people: Participants, strata: Array) -> Iterator[Array]:
         labels = people.labels.copy()
         labels[receivers] = people.labels[rows[np.lexsort(order)]]
         yield labels
+
+
+def _persons(people: Participants) -> Array:
+    """Rows that only may be one person's count as one too, which is valid even if they are not."""
+    if people.person is not None:
+        return people.person
+    return np.array([likely_person_in_id(str(name)) for name in people.ids])
 
 
 def _shapes(unit: Array, kinds: Array) -> Array:

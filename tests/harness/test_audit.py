@@ -146,11 +146,14 @@ def test_matched_pairs_swap_within_themselves():
     assert (shuffled.sum(axis=1) == 1).all() and 10 < shuffled[:, 0].sum() < 40
 
 
-@pytest.mark.parametrize("name", ["sub-{person}_ses-{row}", "scan{row}"])
+@pytest.mark.parametrize("name", ["sub-{person}_ses-{row}", "{person}_V{visit}", "scan{row}"])
 def test_with_both_classes_and_repeat_scans_in_a_group_noise_is_rarely_significant(tmp_path, name):
     """Each family has a control and a patient, and each of them three scans that are alike."""
     person = np.arange(120) // 3
-    ids = [name.format(person=f"p{one:02}", row=f"r{row:03}") for row, one in enumerate(person)]
+    ids = [
+        name.format(person=f"p{one:02}", row=f"r{row:03}", visit=row % 3)
+        for row, one in enumerate(person)
+    ]
     table = pd.DataFrame({"participant_id": ids, "family": person // 2, "volume": person**0.5})
     table["diagnosis"] = np.array(["control", "patient"])[person % 2]
     if "person" not in name:
