@@ -29,6 +29,8 @@ def fixed(value: float | None, sign: str = "") -> str:
         return UNDEFINED
     if _ROUNDING < abs(value) < 0.0005:  # an error in a target with small units is not zero
         return f"{value:{sign}.1e}"
+    if abs(value) <= _ROUNDING:
+        sign = ""
     return f"{value:{sign}z.{3 if abs(value) < 10 else 2 if abs(value) < 100 else 1}f}"
 
 

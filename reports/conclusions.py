@@ -14,8 +14,8 @@ _LAST_DIGIT = 0.001
 def lead_answer(ranking: Ranking) -> Answer | None:
     """None where there is neither a rival nor a test against chance."""
     tied, untested = _rivals(ranking, "tied"), _rivals(ranking, "untested")
-    sentences = [*among_rivals(ranking, "It"), *_what_would_settle(ranking, tied)]
-    sentences += _versus_chance(ranking)
+    sentences = [*among_rivals(ranking, "It"), *_versus_chance(ranking)]
+    sentences += _what_would_settle(ranking, tied)
     if not sentences:
         return None
     clear = not tied and not untested and not doubts_chance(ranking)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from neurogauge.core.figures import AnyFigure, Line, LinePlot, Section
 from neurogauge.core.numbers import fixed, with_interval
 from neurogauge.core.publication import Leaderboard, Publication
+from neurogauge.core.scores import in_sentence
 from neurogauge.reports.drawing.key import Key, shared_pens
 from neurogauge.reports.formats import TableValue
 from neurogauge.reports.prose import short_commit
@@ -36,13 +37,16 @@ def _history_figures(one: Leaderboard, test_set: str, publication: Publication) 
         x, y = [float(number[s.run]) for s in own], [s.score and s.score.value for s in own]
         return Line(name=method, x=x, y=y, style="line-points")
 
+    regressions = [float(number[step.run]) for step in steps if step.trend == "regression"]
     plot = LinePlot(
         title=f"{title}, run by run",
-        caption="A bar on the axis marks a run with a regression.",
+        caption="A bar on the axis marks a run with a regression." if regressions else "",
         x_label="Run",
         y_label=metric,
-        lines=[line(method) for method in dict.fromkeys(step.method for step in steps)],
-        marks=[number[step.run] for step in steps if step.trend == "regression"],
+        lines=[
+            line(method) for method in dict.fromkeys(step.method for step in steps if step.score)
+        ],
+        marks=regressions,
     )
     moved = [step for step in steps if step.trend not in ("first", "reproduced")]
     moved.sort(key=lambda step: -number[step.run])
@@ -56,5 +60,5 @@ def _history_figures(one: Leaderboard, test_set: str, publication: Publication) 
     }
     if not moved:
         return [plot]
-    table = table_of(f"{title}: changes", columns)
+    table = table_of(f"Changes in {in_sentence(title)}", columns)
     return [plot, table.model_copy(update={"verdict_column": len(table.columns) - 1})]

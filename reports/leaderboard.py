@@ -15,6 +15,7 @@ from neurogauge.reports.ranking import MARKS, Ranking, Row
 from neurogauge.reports.tables import boards_table
 
 _METRICS_SHOWN, _METRICS_ACROSS = 3, 8
+_METRICS_IN_A_PAPER = 2  # with their intervals, more would divide the table
 _BEST_FEW = 4
 
 
@@ -60,7 +61,7 @@ def leaderboard_view(ranking: Ranking, key: Key) -> LeaderboardView:
     notes = caveats.of_ranking(ranking)
     data = boards_table([board], "summary")
     own_rows = [row for row in data.rows if row[data.columns.index("test_set")] == ranking.test_set]
-    table = score_table(ranking, metrics, marked=True)
+    table = score_table(ranking, metrics[:_METRICS_IN_A_PAPER], marked=True)
     table = table.model_copy(update={"caption": " ".join([table.caption, *notes])})
     forest = Forest(title=ranking.title, spans=spans, label=ranking.metric.heading)
     return LeaderboardView(

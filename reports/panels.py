@@ -29,7 +29,7 @@ from neurogauge.reports.formats import format_table, readable_columns
 
 _HALF_COLUMN = 450
 _LETTERS_A_LINE = 120
-_LONG_TABLE = 24
+_LONG_TABLE, _ROWS_A_SHEET = 24, 30
 
 
 class Export(NamedTuple):
@@ -59,6 +59,11 @@ class Panel:
     """By a row's first cell, the addresses that stand under it, by their labels."""
 
     @property
+    def is_for_look_up(self) -> bool:
+        """A folded table that fills a sheet is printed only if the reader has opened it."""
+        return self.folded and len(self.rows) > _ROWS_A_SHEET and "prose" not in self.kinds[1:]
+
+    @property
     def nearly_half_a_page(self) -> bool:
         """Shrunk a little, two such drawings stand side by side."""
         return _HALF_COLUMN < self.width <= 1.25 * _HALF_COLUMN
@@ -72,8 +77,7 @@ def panel(figure: Figure, key: Key, folded: bool = False) -> Panel:
         return _table_panel(figure, key, marks, folded)
     if (drawing := _draw(figure, key)) is None:
         return Panel(figure.title, figure.caption, marks)
-    marked = [f"Marks: {', '.join(marks).replace('synthetic', 'synthetic data')}."] if marks else []
-    svg = drawing.svg(figure.title, " ".join([*marked, *key.caveats]))
+    svg = drawing.svg(figure.title, _small_print(marks, key))
     download = Export("SVG", f"{slug(figure.title)}.svg", data_url(svg, "image/svg+xml"))
     shown = drawing.svg(figure.title)
     return Panel(
@@ -101,6 +105,12 @@ def slug(title: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "untitled"
 
 
+def _small_print(marks: list[str], key: Key) -> str:
+    """What goes with a figure or a table into a paper."""
+    marked = [f"Marks: {', '.join(marks).replace('synthetic', 'synthetic data')}."] if marks else []
+    return " ".join([*marked, *key.caveats])
+
+
 def _table_panel(table: Table, key: Key, marks: list[str], folded: bool) -> Panel:
     labels: dict[object, str] = {name: key.label(name) for name, own in key.marks.items() if own}
     head = [labels.get(name, name) for name in table.columns]
@@ -117,12 +127,12 @@ def _table_panel(table: Table, key: Key, marks: list[str], folded: bool) -> Pane
         kinds = ["estimate" if kind == "number" else kind for kind in kinds]
     if table.verdict_column is not None:
         kinds = ["verdict" if at == table.verdict_column else kind for at, kind in enumerate(kinds)]
-    caption = " ".join([table.caption, *key.caveats]).strip()
+    caption = f"{table.caption} {_small_print(marks, key)}".strip()
     return Panel(
         table.title,
         table.caption,
         marks,
-        table_downloads(exported.model_copy(update={"caption": caption})),
+        table_downloads(shown.model_copy(update={"caption": caption}), exported),
         rows=list(zip(*columns, strict=True)) or [()],
         kinds=kinds,
         row_notes=table.row_notes,

@@ -127,6 +127,10 @@ class Ranking:
         return {test.method: test for test in tests if test.test_set == self.test_set}
 
     @property
+    def variant(self) -> str:
+        return self.board.variant
+
+    @property
     def setting(self) -> str:
         """What sets this apart from the benchmark's other rankings."""
         variant = [self.board.variant] if self.board.variant != DEFAULT_VARIANT else []

@@ -21,7 +21,7 @@ def scope(study: Study, test_set: str, scored_folds: int) -> str:
     if sites is None:
         return "new cases from the same source"
     if study.split == "external" and test_set in sites:
-        return "new participants at this site"
+        return "new participants at the same site"
     return "new participants at these sites"
 
 

@@ -92,7 +92,7 @@ class ColourScale:
     def bar(self, x: float, y: float, label: str) -> tuple[list[str], float]:
         """The scale as a strip between its two ends, and where it stops on the right."""
         decimals = decimals_for((self.low, self.high))
-        tiny = self.high - self.low < 0.01
+        tiny = max(abs(self.low), abs(self.high)) < 0.01
         low, high = (f"{v:.2g}" if tiny else f"{v:z.{decimals}f}" for v in (self.low, self.high))
         left = round(x + text_width(low) + 6)
         steps = [self(self.low + (self.high - self.low) * i / 23) for i in range(24)]

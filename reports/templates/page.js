@@ -53,7 +53,7 @@ addEventListener("hashchange", reveal);
 reveal();
 
 addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details:not([open])");
+  const closed = document.querySelectorAll("details:not([open], .look-up)");
   closed.forEach((part) => (part.open = true));
   addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), { once: true });
 });

@@ -116,6 +116,8 @@ def test_a_failed_gate_looks_like_one(faults, visit, tmp_path):
     (tmp_path / "gate.html").write_text(html, "utf-8")
     headline = visit(tmp_path / "gate.html").locator("h1")
     assert "tangent on study. AUC fell from 0.750 to 0.600" in headline.inner_text()
+    name = headline.page.locator("tbody .method")
+    assert name.evaluate("cell => cell.clientWidth") > 150
     red, green, blue = rgb(headline.evaluate("one => getComputedStyle(one).color"))
     assert red > 2 * max(green, blue)
 
@@ -182,8 +184,14 @@ def test_a_printed_table_has_its_headings_on_every_sheet(visit, tmp_path):
     table = figures.Table(title="Long", columns=["Firstheading", "Secondheading"], rows=rows)
     board = samples.board(sections=[figures.Section(title="Long", figures=[table])])
     (tmp_path / "page.html").write_text(report(board), "utf-8")
-    printed = visit(tmp_path / "page.html").pdf()
-    text = subprocess.run(["pdftotext", "-", "-"], input=printed, capture_output=True).stdout
-    sheets = [sheet for sheet in text.decode().split("\f") if "row-" in sheet]
+    page = visit(tmp_path / "page.html")
+
+    def sheets_with_rows():
+        text = subprocess.run(["pdftotext", "-", "-"], input=page.pdf(), capture_output=True).stdout
+        return [sheet for sheet in text.decode().split("\f") if "row-" in sheet]
+
+    assert sheets_with_rows() == []
+    page.locator(".look-up").evaluate("table => table.open = true")
+    sheets = sheets_with_rows()
     assert len(sheets) > 1
     assert all("Firstheading" in sheet and "Secondheading" in sheet for sheet in sheets)

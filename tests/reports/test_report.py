@@ -38,9 +38,8 @@ def test_the_answer_comes_first_and_says_what_cannot_be_told():
     answer = (
         f"strong has the best AUC, {auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f}). "
         "Is its lead real? Can't tell It cannot be told from close, and is ahead of weak. "
-        "Its lead over close is "
+        "It is better than chance (0.500). Its lead over close is "
     )
-    assert text.index("It is better than chance (0.500).") < text.index("Rank Method")
     assert text.index(answer) < text.index("Rank Method")
 
 

@@ -9,7 +9,7 @@ from neurogauge.core.dataset import Participants
 from neurogauge.core.errors import some
 from neurogauge.core.figures import AnyFigure, Section, Table
 from neurogauge.core.kinds import FigureRole, SectionKind, WarningKind
-from neurogauge.core.numbers import p_is
+from neurogauge.core.numbers import p_is, with_interval
 from neurogauge.core.privacy import SMALLEST_GROUP, class_codes, headcounts, is_small
 from neurogauge.core.scores import Score
 from neurogauge.harness.audit.duplicates import Duplicates
@@ -140,7 +140,7 @@ def _warn_of_shortcuts(evidence: Evidence, shortcuts: Study, scores: list[Score]
         best = max(own, key=lambda test: test.low, default=None)
         if best and best.low > 0:
             where = f" on {best.test_set}" if len(own) > 1 else ""
-            score = f"{metric.title} {_text(shown[shortcut, best.test_set])}{where}"
+            score = f"{metric.title} {with_interval(shown[shortcut, best.test_set])}{where}"
             evidence.warn(
                 kind, f"{source} would score {score}. Compare with that, not {best.level:.3g}."
             )
@@ -151,7 +151,7 @@ def _shortcut_table(scores: list[Score], metrics: Sequence[Metric], words: Wordi
     rows: dict[str, list[str]] = {}
     for score in scores:
         name = f"{score.method} ({score.test_set})" if several else score.method
-        rows.setdefault(name, []).append(_text(score))
+        rows.setdefault(name, []).append(with_interval(score))
     return Table(
         title="Scores without the data",
         role=FigureRole.SHORTCUTS,
@@ -159,9 +159,3 @@ def _shortcut_table(scores: list[Score], metrics: Sequence[Metric], words: Wordi
         columns=["Predictor", *(metric.title for metric in metrics)],
         rows=[[name, *texts] for name, texts in rows.items()],
     )
-
-
-def _text(score: Score) -> str:
-    if score.value is None:
-        return "undefined"
-    return f"{score.value:z.2f} ({score.low:z.2f} to {score.high:z.2f})"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from neurogauge.core.figures import AnyFigure, Forest, Section, Span
 from neurogauge.core.kinds import SectionKind, WarningKind
 from neurogauge.core.numbers import p_is
+from neurogauge.core.phrases import listed
 from neurogauge.core.privacy import SMALLEST_GROUP
 from neurogauge.core.scores import SubgroupScore, in_sentence
 from neurogauge.harness.statistics.variance import ALPHA
@@ -69,10 +70,10 @@ def _gaps(scores: Sequence[SubgroupScore], titles: dict[str, str]) -> Iterator[s
 
 def _forest(scores: Sequence[SubgroupScore], title: str, metric: str) -> Forest:
     tests = {score.covariate: p_is(score.p_adjusted) for score in scores if score.p is not None}
-    gaps = "; ".join(f"{covariate}, {p}" for covariate, p in tests.items())
+    gaps = listed(f"by {covariate} ({p})" for covariate, p in tests.items())
     return Forest(
         title=title,
-        caption="With 95% intervals." + (f" Gaps: {gaps}." if gaps else ""),
+        caption="With 95% intervals." + (f" The test is for a gap {gaps}." if gaps else ""),
         methods=[scores[0].method],
         spans=[
             Span(

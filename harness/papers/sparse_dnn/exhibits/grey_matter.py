@@ -41,7 +41,7 @@ def sections(evidence: Evidence) -> list[Section]:
     meaning = (
         f"Importance is positive where more grey matter moves a model towards '{reference}', and t "
         f"is positive where '{reference}' is higher in the adjusted training maps. A weight can "
-        "oppose t when it cancels noise. Coordinates are the maps' own, and so MNI if they are."
+        "oppose t when it cancels noise. Coordinates are in the space of the input maps."
     )
     return [
         Section(title="Where the models look", paragraphs=[meaning], figures=figures),

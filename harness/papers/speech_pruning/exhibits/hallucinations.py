@@ -23,14 +23,15 @@ def _section(method: str, cells: Sequence[CellResult]) -> Section:
     by_word = counts.sum(axis=1)
     affected = by_word.any(axis=1)
     text = (
-        f"{affected.sum()} of {len(cells)} networks hear a word in a pause at some pruning level."
+        f"At some level of pruning, {affected.sum()} of {len(cells)} networks heard a word in a "
+        "pause."
     )
     figures: list[AnyFigure] = []
     if affected.any():
         favourites = np.bincount(by_word[affected].argmax(axis=1))
         ranked = [word for word in np.argsort(-favourites, kind="stable") if favourites[word]]
-        listed = ", ".join(f"“{words[word]}” in {favourites[word]}" for word in ranked)
-        text += f" By network, the commonest is {listed}."
+        listed = ", ".join(f"“{words[word]}” in {favourites[word]} of them" for word in ranked)
+        text += f" The word that a network heard most often was {listed}."
         figures.append(_successions(counts.sum(axis=0), words))
     figures.append(_transcript(cells[int(affected.argmax())], words))
     return Section(title=f"Hallucinations of {method}", paragraphs=[text], figures=figures)

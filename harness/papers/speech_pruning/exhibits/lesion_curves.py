@@ -38,7 +38,7 @@ def _intact(sweeps: Sequence[Sweep]) -> Table:
 
     return Table(
         title="The intact network",
-        columns=["Input", "Detected (%)", "Misidentified (%)", "Hallucinations a hearing"],
+        columns=["Input", "Detected (%)", "Misidentified (%)", "Hallucinations per test"],
         rows=[[name, *(mean(c, lesion) for c in scales)] for lesion, name in _CONDITIONS.items()],
     )
 

@@ -98,27 +98,27 @@ CLAIMS = (
     ),
     _metric(
         "hallucinations_at_80_to_95",
-        "They appear at 80–95%",
+        "Hallucinations come at 80–95% pruning",
         lambda s: s.hallucinates(PRUNING, 80, 95) and not s.hallucinates(PRUNING, 0, 70),
     ),
     _metric(
         "only_wont",
-        "They are the word “won't”",
+        "The hallucinated word is “won't”",
         lambda s: s.share_of_hallucinations("hallucinated_wont") >= 0.9,
     ),
     _metric(
         "only_in_order",
-        "They follow only fitting words",
+        "Hallucinations follow fitting words",
         lambda s: s.share_of_hallucinations("hallucinated_in_order") >= 0.9,
     ),
     _metric(
         "cell_loss_is_silent",
-        "Cell loss causes none",
+        "Cell loss causes no hallucinations",
         lambda s: not any(map(s.hallucinates, CELL_LOSSES)),
     ),
     _metric(
         "storage_loss_helps",
-        "Losing 5–7% of storage helps",
+        "Losing 5–7% of storage cells helps",
         lambda s: s.best_gain("most active storage cells", 5, 7.5) >= _CHANGE,
     ),
     _metric(
@@ -133,15 +133,19 @@ CLAIMS = (
     ),
     _metric(
         "synapses_at_64",
-        "64% pruning is 29% of synapses",
+        "64% pruning removes 29% of synapses",
         lambda s: abs(s.at("synapse_loss", 64) - 0.29) <= 0.05,
     ),
     _metric(
         "synapses_at_77",
-        "77% pruning is a further 20%",
+        "77% pruning removes a further 20%",
         lambda s: abs(s.further_synapse_loss() - 0.20) <= 0.05,
     ),
-    _metric("shuffling_harms", "Shuffled order harms", lambda s: s.gain(0, "shuffled") <= -0.05),
+    _metric(
+        "shuffling_harms",
+        "Shuffled words are harder to detect",
+        lambda s: s.gain(0, "shuffled") <= -0.05,
+    ),
 )
 
 TASK = Task(
