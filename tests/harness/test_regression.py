@@ -51,7 +51,7 @@ def test_the_audit_shows_what_the_mean_of_a_persons_own_site_would_score(study):
     ages = pd.Series(study.ages).groupby(study.sites)
     others = (ages.transform("sum") - study.ages) / (ages.transform("size") - 1)
     site_alone, covariates = figure(study, SectionKind.AUDIT, "Scores without the data").rows
-    assert site_alone[1].startswith(f"{np.abs(others - study.ages).mean():.2f} ")
+    assert site_alone[1].startswith(f"{np.abs(others - study.ages).mean():.3f} ")
     assert covariates[0] == "Covariates alone"
     kinds = [warning.kind for warning in study.result.summary.boards[0].warnings]
     assert kinds == [WarningKind.SITE_CONFOUNDED, WarningKind.SITE_SHORTCUT]

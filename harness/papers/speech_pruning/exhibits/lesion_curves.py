@@ -38,7 +38,7 @@ def _intact(sweeps: Sequence[Sweep]) -> Table:
 
     return Table(
         title="The intact network",
-        columns=["Input", "Detected (%)", "Misidentified (%)", "Hallucinations per test"],
+        columns=["Input", "Detected (%)", "Misidentified (%)", "Hallucinations per hearing"],
         rows=[[name, *(mean(c, lesion) for c in scales)] for lesion, name in _CONDITIONS.items()],
     )
 
