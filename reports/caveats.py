@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from neurogauge.core.kinds import WarningKind
 from neurogauge.core.numbers import count
 from neurogauge.core.phrases import listed
+from neurogauge.core.scores import in_sentence
 from neurogauge.core.summary import Board
 from neurogauge.reports.ranking import Ranking, Row
 from neurogauge.reports.scanner import confounding, scanner_answer, warned_of
@@ -27,7 +28,10 @@ def sign(ranking: Ranking, row: Row) -> str:
 
 
 def legend(ranking: Ranking) -> list[str]:
-    return [text for stands, text in _LEGENDS.items() if stands in ranking.rivals.values()]
+    signs = [text for stands, text in _LEGENDS.items() if stands in ranking.rivals.values()]
+    if ranking.leading:
+        return [f"Ranks and ties are by the pooled {in_sentence(ranking.metric.title)}.", *signs]
+    return signs
 
 
 def failures(boards: Sequence[Board]) -> list[str]:

@@ -115,8 +115,6 @@ def _notes(ranking: Ranking) -> list[str]:
     notes = []
     if ranking.metric.higher_is_better is False:
         notes.append(f"A lower {in_sentence(ranking.metric.title)} is better.")
-    if ranking.leading:
-        notes.append(f"Ranks and ties are by the pooled {in_sentence(ranking.metric.title)}.")
     notes += caveats.legend(ranking)
     for mark in dict.fromkeys(m for row in ranking.rows for m in row.marks if m != "synthetic"):
         notes.append(f"{mark.capitalize()}: {in_sentence(MARKS[mark])}")
