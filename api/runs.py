@@ -261,7 +261,11 @@ def report(run: PathLike) -> Path:
     >>> neurogauge.report(run).as_posix()
     'runs/demo-connectome/report.html'
     """
+    from neurogauge.reports.pages import is_our_page
+
     opened = Run(run)
+    if opened.report.exists() and not (opened._folder.has_records or is_our_page(opened.report)):
+        raise InputError(f"{opened.report} is not neurogauge's. Move it, or move the summary.")
     write_atomic(opened.report, opened.render())
     return opened.report
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from neurogauge.core.arrays import Array
 from neurogauge.methods.baselines.penalised import PenalisedClassifier
@@ -20,9 +21,10 @@ class LogisticClassifier(PenalisedClassifier):
         self.C = C
 
     def solve(self, features: Array, y: Array, penalties: list[float]) -> Iterator[Array]:
+        weights = compute_sample_weight("balanced", y)
         for C in penalties:
-            model = LogisticRegression(C=C, class_weight="balanced", solver="newton-cg", tol=1e-5)
-            yield np.vstack([model.fit(features, y).coef_.T, model.intercept_]).astype(float)
+            model = LogisticRegression(C=C, solver="newton-cg", tol=1e-5).fit(features, y, weights)
+            yield np.vstack([model.coef_.T, model.intercept_]).astype(float)
 
     def output(self, raw: Array) -> Array:
         """Log-odds for two classes, and otherwise probabilities."""

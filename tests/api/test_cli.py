@@ -85,6 +85,16 @@ def test_the_gravest_status_wins():
     ]
 
 
+def test_a_summary_is_not_rendered_over_another_page(study):
+    study.write("mail/results.json", (study.run().path / "summary.json").read_text())
+    page = neurogauge.report(study.folder / "mail/results.json")
+    assert neurogauge.report(study.folder / "mail/results.json") == page
+    page.write_text("Someone's own report")
+    refused = study.cli("report", "mail/results.json")
+    assert refused.returncode == 2 and "is not neurogauge's" in refused.stderr
+    assert page.read_text() == "Someone's own report"
+
+
 def test_a_run_shows_its_report_in_a_notebook(study):
     shown = study.run()._repr_html_()
     assert shown.startswith("<iframe")
