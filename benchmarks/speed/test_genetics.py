@@ -1,6 +1,7 @@
 """ComBat against neuroCombat; polygenic scores against PLINK and against pandas with bed-reader."""
 
 import io
+import shutil
 import subprocess
 import sys
 
@@ -74,15 +75,45 @@ def test_scoring(versus, files, name, rival):
     np.testing.assert_allclose(ours.scores, theirs, rtol=1e-4, atol=1e-3)
 
 
+def repeated(prefix, copies, folder):
+    """The fileset with each person several times."""
+    calls = np.fromfile(f"{prefix}.bed", np.uint8)
+    larger = folder / "cohort"
+    with larger.with_suffix(".bed").open("wb") as bed:
+        calls[:3].tofile(bed)
+        np.tile(calls[3:].reshape(SNPS, -1), copies).tofile(bed)
+    shutil.copy(f"{prefix}.bim", f"{larger}.bim")
+    people = (f"P{n} P{n} 0 0 0 -9\n" for n in range(PEOPLE * copies))
+    larger.with_suffix(".fam").write_text("".join(people))
+    return larger
+
+
+def clump_and_score_with_plink(prefix, sumstats, table):
+    kept = prefix.with_name("kept.txt")
+    clumps = plink_clumps(prefix, sumstats)
+    table[table["SNP"].isin(clumps)].to_csv(kept, sep="\t", index=False)
+    return clumps, plink_scores(prefix, kept)
+
+
 @needs_plink
-def test_scoring_as_a_command(versus, files):
-    words = "-m", "neurogauge", "prs", "--no-clump", "--bfile", files[0], "--sumstats", files[1]
+@pytest.mark.parametrize("copies", [1, 20])
+@pytest.mark.parametrize("clump", [True, False])
+def test_as_a_command(versus, files, tmp_path, clump, copies):
+    prefix, sumstats = repeated(files[0], copies, tmp_path), files[1]
+    table, name = pd.read_csv(sumstats, sep="\t"), "prs" if clump else "prs --no-clump"
+    words = "-m", "neurogauge", *name.split(), "--bfile", prefix, "--sumstats", sumstats
+
+    def with_plink():
+        if clump:
+            return clump_and_score_with_plink(prefix, sumstats, table)[1]
+        return plink_scores(prefix, sumstats)
+
     ours, theirs = versus(
-        f"`neurogauge prs --no-clump`, {PEOPLE:,} people × {SNPS:,} SNPs",
+        f"`neurogauge {name}`, {PEOPLE * copies:,} people × {SNPS:,} SNPs",
         lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True).stdout,
         "PLINK 1.9",
-        lambda: plink_scores(*files),
-        rival_rounds=3,
+        with_plink,
+        rival_rounds=2,
     )
     np.testing.assert_allclose(pd.read_csv(io.BytesIO(ours))["score"], theirs, rtol=1e-4, atol=1e-3)
 
@@ -91,18 +122,11 @@ def test_scoring_as_a_command(versus, files):
 def test_clumping(versus, files):
     prefix, sumstats = files
     table = pd.read_csv(sumstats, sep="\t")
-
-    def with_plink():
-        kept = prefix.with_name("kept.txt")
-        clumps = plink_clumps(prefix, sumstats)
-        table[table["SNP"].isin(clumps)].to_csv(kept, sep="\t", index=False)
-        return clumps, plink_scores(prefix, kept)
-
     ours, (clumps, scores) = versus(
         f"Clumping and scores from files, {SIZE}",
         lambda: prs(prefix, sumstats),
         "PLINK 1.9",
-        with_plink,
+        lambda: clump_and_score_with_plink(prefix, sumstats, table),
         rival_rounds=3,
     )
     assert set(ours.snps) == clumps

@@ -18,20 +18,20 @@ _NEGLIGIBLE_VARIANCE = 1e-6
 
 
 @dataclass(frozen=True)
-class Search:
+class Effort:
     opening_steps: int
     """Of FastICA, which are cheaper and save some of Picard's."""
     tolerance: float
     """The largest gradient at which Picard stops."""
 
 
-THOROUGH = Search(opening_steps=10, tolerance=2e-4)
-AMONG_NOISE = Search(opening_steps=30, tolerance=1e-3)
+THOROUGH = Effort(opening_steps=10, tolerance=2e-4)
+AMONG_NOISE = Effort(opening_steps=30, tolerance=1e-3)
 """For many components of fMRI. The networks settle early, and then only the noise still turns."""
 
 
 def independent_filters(
-    voxels: Array, components: int, mask: Array | None = None, search: Search = THOROUGH
+    voxels: Array, components: int, mask: Array | None = None, effort: Effort = THOROUGH
 ) -> Array:
     """`[components, voxels]`, whose products with a map are its least-squares loadings.
 
@@ -51,8 +51,8 @@ def independent_filters(
         extended=False,
         whiten=False,
         w_init=np.eye(components),
-        fastica_it=search.opening_steps,
-        tol=search.tolerance,
+        fastica_it=effort.opening_steps,
+        tol=effort.tolerance,
         m=_REMEMBERED_STEPS,
         max_iter=_MOST_ITERATIONS,
     )[1]

@@ -94,8 +94,8 @@ class GroupICA(ComponentCorrelations):
         count = self._count(inputs)
         refuse_unread(inputs, *self.blocks)
         principal = principal_maps(each_scan(inputs), place_count(inputs), count)
-        search = AMONG_NOISE if is_voxelwise(inputs) else THOROUGH
-        filters = independent_filters(principal, count, search=search)
+        effort = AMONG_NOISE if is_voxelwise(inputs) else THOROUGH
+        filters = independent_filters(principal, count, effort=effort)
         maps = maps_of(filters)
         peaks = np.take_along_axis(maps, np.abs(maps).argmax(axis=1)[:, None], axis=1)
         scale = np.sign(peaks) * maps.std(axis=1, keepdims=True)

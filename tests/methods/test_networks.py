@@ -53,8 +53,8 @@ def test_stopping_early_among_noise_leaves_the_networks_as_they_are(cohort):
     inputs = cohort.inputs()
     principal = principal_maps(scans.each_scan(inputs), scans.place_count(inputs), 40)
     thorough, early = (
-        infomax.maps_of(infomax.independent_filters(principal, 40, search=search))
-        for search in (infomax.THOROUGH, infomax.AMONG_NOISE)
+        infomax.maps_of(infomax.independent_filters(principal, 40, effort=effort))
+        for effort in (infomax.THOROUGH, infomax.AMONG_NOISE)
     )
     networks = thorough[description.match_maps(cohort.truth["planted_maps"], thorough)[0]]
     assert description.match_maps(networks, early)[1].min() > 0.999
