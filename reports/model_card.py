@@ -7,6 +7,7 @@ from neurogauge.core.layout import Layout
 from neurogauge.core.modality import COVARIATES
 from neurogauge.core.model_card import ModelCard
 from neurogauge.core.numbers import count, with_interval
+from neurogauge.core.phrases import in_words
 from neurogauge.reports.formats import one_line
 
 
@@ -43,7 +44,8 @@ def _lines(card: ModelCard) -> Iterator[tuple[str, str]]:
         yield "Score", "none, since no run of this method on this data was found"
     else:
         for score in card.validation.scores:
-            found = f"{card.validation.metric.heading} {with_interval(score)} on {score.test_set}"
+            found = f"{card.validation.metric.heading} {with_interval(score)}"
+            found += f" on {in_words(score.test_set)}"
             yield "Score", f"{found}, n = {score.n:,}{' scans' if training.scans else ''}"
         yield "Scored by", card.validation.split
     if training.needs_trust:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from neurogauge.core.audit import PermutationTest, SiteSignal
 from neurogauge.core.kinds import WarningKind
+from neurogauge.core.phrases import in_words
 from neurogauge.core.publication import led_by, marks
 from neurogauge.core.scores import ChanceTest, Comparison, MetricCard, Score, Standing
 from neurogauge.core.summary import DEFAULT_VARIANT, Board, Entry, MethodCard
@@ -19,7 +20,6 @@ MARKS = {
 SITE_WARNINGS = (WarningKind.SITE_CONFOUNDED, WarningKind.SITE_SHORTCUT)
 WITHIN_SITE_CHANCE = {"within_site_auc": 0.5, "within_site_correlation": 0.0}
 """The metrics that knowing the site cannot raise, and what chance scores on them."""
-_TEST_SETS = {"test": "the main test set", "held-out": "the held-out participants"}
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Ranking:
 
     @property
     def test_set_phrase(self) -> str:
-        return _TEST_SETS.get(self.test_set, f"the test set “{self.test_set}”")
+        return in_words(self.test_set)
 
     @property
     def where(self) -> str:

@@ -6,6 +6,7 @@ from neurogauge.core.arrays import Array
 from neurogauge.core.dataset import Dataset, Participants
 from neurogauge.core.errors import InputError, some, suggest
 from neurogauge.core.folds import stratified_parts
+from neurogauge.core.phrases import in_words
 from neurogauge.datasets.formats.spelling import category_key
 from neurogauge.harness.spec.split import Everyone, SplitSpec
 from neurogauge.harness.tasks.task import Fold
@@ -74,8 +75,8 @@ def describe_split(split: SplitSpec, folds: list[Fold]) -> str:
         names = list(folds[0].tests)
         if names == ["test"]:
             return "one training set and one test set"
-        noun = "set" if len(names) == 1 else "sets"
-        return f"one training set and the test {noun} {some(names, 10)}"
+        tested = in_words(names[0]) if len(names) == 1 else f"{len(names)} test sets"
+        return f"one training set and {tested}"
     if folds[-1].name == FIXED and HELD_OUT not in folds[-1].tests:
         tested = some(folds[-1].tests, 10)
         return f"{describe_split(split, folds[:-1])}, and one more model tested on {tested}"

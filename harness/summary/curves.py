@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from neurogauge.core.curve import Curve, LastStep
 from neurogauge.core.figures import AnyFigure, Line, LinePlot, Section, Table
 from neurogauge.core.kinds import SectionKind, WarningKind
+from neurogauge.core.phrases import in_words, listed
 from neurogauge.core.scores import MetricCard, Statistics
 from neurogauge.core.summary import Board, BoardWarning
 from neurogauge.harness.run_folder.manifest import StoredBoard
@@ -47,7 +48,7 @@ def curve_sections(board: Board) -> list[Section]:
         figures.append(_plot(board, curve, test_set, where))
         if steps := [step for step in curve.last_steps if step.test_set == test_set]:
             figures.append(_table(steps, metric, where))
-            findings.append(_finding(steps, metric, f" on {test_set}" if where else ""))
+            findings.append(_finding(steps, metric, f" on {in_words(test_set)}" if where else ""))
     design = (
         "Each smaller training set is a balanced part of the next larger one, and all are tested "
         "on the same rows. The last size is the whole training set, as a mean over the folds."
@@ -97,7 +98,7 @@ def _finding(steps: list[LastStep], metric: MetricCard, where: str) -> str:
     step = f"Going from {steps[0].other_size:,} to {steps[0].train_size:,} training rows"
     if not (helped := [one.method for one in steps if _verdict(one, metric) == "yes"]):
         return f"{step} gave no method a gain{where} that a paired test can tell from noise."
-    named = ", ".join(helped) if len(helped) <= _MOST_CURVES else f"{len(helped)} methods"
+    named = listed(helped) if len(helped) <= _MOST_CURVES else f"{len(helped)} methods"
     return f"{step} still helped {named}{where}, so more data may help further."
 
 

@@ -10,6 +10,7 @@ from neurogauge.core.errors import some
 from neurogauge.core.figures import AnyFigure, Section, Table
 from neurogauge.core.kinds import FigureRole, SectionKind, WarningKind
 from neurogauge.core.numbers import p_is, with_interval
+from neurogauge.core.phrases import in_words
 from neurogauge.core.privacy import SMALLEST_GROUP, class_codes, headcounts, is_small
 from neurogauge.core.scores import Score
 from neurogauge.harness.audit.duplicates import Duplicates
@@ -139,7 +140,7 @@ def _warn_of_shortcuts(evidence: Evidence, shortcuts: Study, scores: list[Score]
         own = [test for test in chance_tests(alone) if (shortcut, test.test_set) in shown]
         best = max(own, key=lambda test: test.low, default=None)
         if best and best.low > 0:
-            where = f" on {best.test_set}" if len(own) > 1 else ""
+            where = f" on {in_words(best.test_set)}" if len(own) > 1 else ""
             score = f"{metric.title} {with_interval(shown[shortcut, best.test_set])}{where}"
             evidence.warn(
                 kind, f"{source} would score {score}. Compare with that, not {best.level:.3g}."
