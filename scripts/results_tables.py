@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from neurogauge.core.numbers import fixed, with_interval
 from neurogauge.core.publication import Publication
 from neurogauge.core.scores import Score
 from neurogauge.core.summary import Board
@@ -34,7 +35,10 @@ def _scores(arguments: Sequence[str]) -> list[list[str]]:
     """A row for each method, and a column for each argument."""
     columns = {heading: _column(where) for heading, where in (a.rsplit("=", 1) for a in arguments)}
     methods = dict.fromkeys(method for column in columns.values() for method in column)
-    rows = [[f"`{name}`", *(_cell(one.get(name)) for one in columns.values())] for name in methods]
+    rows = [
+        [f"`{name}`", *(with_interval(one.get(name)) for one in columns.values())]
+        for name in methods
+    ]
     return [["Method", *columns], *rows]
 
 
@@ -43,7 +47,7 @@ def _best(arguments: Sequence[str]) -> list[list[str]]:
     rows = [["Benchmark", "Best method", "Score"]]
     for heading, where in (argument.rsplit("=", 1) for argument in arguments):
         method, score = next(one for one in _column(where).items() if "transductive" not in one[0])
-        rows.append([heading, f"`{method}`", _cell(score)])
+        rows.append([heading, f"`{method}`", with_interval(score)])
     return rows
 
 
@@ -54,7 +58,7 @@ def _curve(arguments: Sequence[str]) -> list[list[str]]:
     points = [point for point in board.curve.points if (point.test_set, point.metric) == wanted]
     values = {(point.method, point.train_size): point.value for point in points}
     methods, sizes = dict.fromkeys(m for m, _ in values), sorted({size for _, size in values})
-    rows = [[f"`{m}`", *(_number(values.get((m, size))) for size in sizes)] for m in methods]
+    rows = [[f"`{m}`", *(fixed(values.get((m, size))) for size in sizes)] for m in methods]
     return [["Training rows", *(f"{size:,}" for size in sizes)], *rows]
 
 
@@ -67,10 +71,38 @@ def _findings(arguments: Sequence[str]) -> list[list[str]]:
 
 def _tallies(_: Sequence[str]) -> list[list[str]]:
     rows = [
-        [paper, ", ".join(f"{count} {verdict}" for verdict, count in tally.items())]
+        [paper, ", ".join(_counted(count, verdict) for verdict, count in tally.items())]
         for paper, tally in _site().scorecard.tallies.items()
     ]
     return [["Paper", "Its findings"], *rows]
+
+
+def _counted(count: int, verdict: str) -> str:
+    return f"{count} {verdict.replace('depends', 'depend') if count > 1 else verdict}"
+
+
+def _speed(arguments: Sequence[str]) -> list[list[str]]:
+    """A row for each `HEADING=JOB/ALTERNATIVE`, which are how two cells of docs/speed.md begin."""
+    lines = (ROOT / "docs/speed.md").read_text("utf-8").splitlines()
+    measured = [line.strip("| ").split(" | ") for line in lines if line.count("|") == 7]
+    rows = [["Job", "Alternative", "Times as fast"]]
+    for heading, wanted in (argument.split("=") for argument in arguments):
+        job, rival = wanted.split("/")
+        [row] = (one for one in measured if one[0].startswith(job) and one[2].startswith(rival))
+        rows.append([heading, row[2], row[4]])
+    return rows
+
+
+def _variants(arguments: Sequence[str]) -> list[list[str]]:
+    """A row for each variant of a benchmark, and a column for each method."""
+    variants = [board.variant for board in RunFolder(RESULTS / arguments[0]).summary.boards]
+    columns = {variant: _column(f"{arguments[0]}/{variant}") for variant in variants}
+    methods = list(columns[variants[0]])
+    rows = [
+        [f"`{v}`", *(with_interval(own.get(name)) for name in methods)]
+        for v, own in columns.items()
+    ]
+    return [["Variant", *(f"`{name}`" for name in methods)], *rows]
 
 
 _KINDS = {
@@ -79,6 +111,8 @@ _KINDS = {
     "curve": _curve,
     "findings": _findings,
     "tallies": _tallies,
+    "variants": _variants,
+    "speed": _speed,
 }
 
 
@@ -103,17 +137,6 @@ def _column(where: str) -> dict[str, Score]:
     scores = [score for score in scores if score.value is not None]
     scores.sort(key=lambda score: score.value or 0, reverse=bool(metric.higher_is_better))
     return {score.method: score for score in scores}
-
-
-def _cell(score: Score | None) -> str:
-    if score is None:
-        return ""
-    span = "" if score.low is None else f" ({_number(score.low)} to {_number(score.high)})"
-    return _number(score.value) + span
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:z.{3 if abs(value) <= 1 else 2}f}"
 
 
 def _markdown(rows: Iterable[Sequence[str]]) -> str:
