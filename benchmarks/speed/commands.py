@@ -1,6 +1,6 @@
 """Every command on a small and a large study: `python -m benchmarks.speed.commands`.
 
-Each is timed as a command, and as a call in a Python that has made the same call once before.
+Each is timed as a command, and as a call in a Python that has loaded its libraries.
 """
 
 import os
@@ -18,7 +18,7 @@ import neurogauge
 
 STUDIES = {
     "Small": {"people": 100, "regions": 40, "sites": 4},
-    "Large": {"people": 1500, "regions": 100, "sites": 10},
+    "Large": {"people": 1000, "regions": 100, "sites": 5},
 }
 METHODS = """
 [[methods]]
@@ -52,6 +52,12 @@ def add_methods():
 
 def forget_cells():
     shutil.rmtree("cache/cells")
+
+
+def forget_fit():
+    Path("study.model").unlink(missing_ok=True)
+    for shelf in ("cells", "steps"):
+        shutil.rmtree(f"cache/{shelf}", ignore_errors=True)
 
 
 def nothing():
@@ -99,7 +105,7 @@ JOBS = {
         lambda: neurogauge.reproduce(RUN, "study.toml", quiet=True),
     ),
     "`fit`": (
-        forget("study.model"),
+        forget_fit,
         "fit study.toml --method tangent --out study.model",
         lambda: neurogauge.fit("study.toml", "tangent", "study.model", quiet=True),
     ),
@@ -132,21 +138,23 @@ def seconds(prepare, work):
     return time.perf_counter() - start
 
 
-def time_job(prepare, words, call):
+def time_job(prepare, words, call, warm_up):
     line = [sys.executable, "-m", "neurogauge", *words.split()]
-    seconds(prepare, call)
+    if warm_up:
+        seconds(prepare, call)
     called = seconds(prepare, call)
     return seconds(prepare, lambda: subprocess.run(line, check=True, capture_output=True)), called
 
 
 def main():
     times = {job: [] for job in JOBS}
-    for sizes in STUDIES.values():
+    for size, shape in STUDIES.items():
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             os.environ["NEUROGAUGE_CACHE"] = f"{folder}/cache"
-            write_cohort(**sizes)
+            write_cohort(**shape)
             for job, steps in JOBS.items():
-                times[job] += time_job(*steps)
+                times[job] += time_job(*steps, warm_up=size == "Small")
+                print(size, job, *(f"{one:.2f}" for one in times[job][-2:]), file=sys.stderr)
     columns = [f"{size}, {way}" for size in STUDIES for way in ("command", "Python")]
     print("| Seconds |", " | ".join(columns), "|\n|---|---|---|---|---|")
     for job, taken in times.items():
