@@ -51,13 +51,13 @@ def add_methods():
 
 
 def forget_cells():
-    shutil.rmtree("cache/cells")
+    for shelf in ("cells", "steps"):
+        shutil.rmtree(f"cache/{shelf}", ignore_errors=True)
 
 
 def forget_fit():
     Path("study.model").unlink(missing_ok=True)
-    for shelf in ("cells", "steps"):
-        shutil.rmtree(f"cache/{shelf}", ignore_errors=True)
+    forget_cells()
 
 
 def nothing():
