@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from neurogauge.core import numbers
+from neurogauge.core.phrases import verdict_of
 from neurogauge.core.scores import in_sentence
 from neurogauge.reports import caveats, conclusions, prose, reproducing
 from neurogauge.reports.drawing.palette import ON_DARK
@@ -58,6 +59,7 @@ def _environment() -> Environment:
         numbers=numbers,
         prose=prose,
         slug=slug,
+        verdict_of=verdict_of,
         MARKS=MARKS,
         SITE_WARNINGS=SITE_WARNINGS,
         caveats=caveats,

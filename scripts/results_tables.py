@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from neurogauge.core.numbers import fixed, with_interval
+from neurogauge.core.phrases import verdict_of
 from neurogauge.core.publication import Publication
 from neurogauge.core.scores import Score
 from neurogauge.core.summary import Board
@@ -71,14 +72,10 @@ def _findings(arguments: Sequence[str]) -> list[list[str]]:
 
 def _tallies(_: Sequence[str]) -> list[list[str]]:
     rows = [
-        [paper, ", ".join(_counted(count, verdict) for verdict, count in tally.items())]
+        [paper, ", ".join(f"{n} {verdict_of(n, verdict)}" for verdict, n in tally.items())]
         for paper, tally in _site().scorecard.tallies.items()
     ]
     return [["Paper", "Its findings"], *rows]
-
-
-def _counted(count: int, verdict: str) -> str:
-    return f"{count} {verdict.replace('depends', 'depend') if count > 1 else verdict}"
 
 
 def _speed(arguments: Sequence[str]) -> list[list[str]]:

@@ -7,7 +7,7 @@ from typing import get_args
 
 from neurogauge.core.figures import AnyFigure, Section, Table
 from neurogauge.core.kinds import SectionKind
-from neurogauge.core.phrases import listed
+from neurogauge.core.phrases import listed, verdict_of
 from neurogauge.core.publication import Scorecard
 from neurogauge.core.summary import Board
 from neurogauge.harness.claims.judging import (
@@ -79,7 +79,7 @@ def _tally_sentence(findings: _Findings) -> str:
 
     def predicate(verdict: str, number: int) -> str:
         if verdict.startswith("depends"):
-            return verdict if number == 1 else verdict.replace("depends", "depend")
+            return verdict_of(number, verdict)
         return f"is {verdict}" if number == 1 else f"are {verdict}"
 
     tally, total = _tally(findings), len(findings)
